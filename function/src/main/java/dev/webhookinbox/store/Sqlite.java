@@ -1,5 +1,7 @@
 package dev.webhookinbox.store;
 
+import dev.webhookinbox.json.JsonText;
+
 import dev.webhookinbox.event.Problem.Code;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -139,14 +141,14 @@ final class Sqlite implements Dialect {
     checkpointer.emptyLog();
   }
 
-  /** The statement takes one of the {@link Rows}, and runs for each. */
+  /** The statement runs for each of the {@link Rows}, or once for all if it has {@code {IN}}. */
   @Override
   public String fill(String sql, List<String> columns) {
     String marks = String.join(", ", Collections.nCopies(columns.size(), "?"));
     return sql.replace("@", "")
         .replace("{VALUES}", "(" + String.join(", ", columns) + ") VALUES (" + marks + ")")
         .replace("{ROWS}", "(SELECT ? AS " + String.join(", ? AS ", columns) + ") AS r")
-        .replace("{IN}", "= ?")
+        .replace("{IN}", "IN (SELECT value FROM json_each(?))")
         .replace("{INT}", "INTEGER")
         .replace("{TEXT}", "TEXT")
         .replace("{BLOB}", "BLOB")
@@ -211,6 +213,10 @@ final class Sqlite implements Dialect {
     PreparedStatement statement =
         session.prepare(queued.sql(), () -> fill(queued.sql(), queued.names()));
     List<Object[]> columns = queued.columns();
+    if (queued.sql().contains("{IN}")) {
+      // The driver fetches a result's column names anew at each run, which costs more than a lookup.
+      columns = List.<Object[]>of(new String[] {JsonText.write(columns.get(0))});
+    }
     for (int row = 0; row < (columns.isEmpty() ? 1 : columns.get(0).length); row++) {
       for (int column = 0; column < columns.size(); column++) {
         statement.setObject(column + 1, columns.get(column)[row]);
