@@ -33,7 +33,7 @@ class ImportsTest {
     "http, event text json",
     "signature, event text",
     "provider, event text json http signature",
-    "store, event text",
+    "store, event text json",
     "ledger, event text store",
     "inbox, event text store ledger",
     "books, event text json provider store ledger",

@@ -1,8 +1,7 @@
 package dev.webhookinbox.store;
 
-import dev.webhookinbox.json.JsonText;
-
 import dev.webhookinbox.event.Problem.Code;
+import dev.webhookinbox.json.JsonText;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -13,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
@@ -214,8 +214,9 @@ final class Sqlite implements Dialect {
         session.prepare(queued.sql(), () -> fill(queued.sql(), queued.names()));
     List<Object[]> columns = queued.columns();
     if (queued.sql().contains("{IN}")) {
-      // The driver fetches a result's column names anew at each run, which costs more than a lookup.
-      columns = List.<Object[]>of(new String[] {JsonText.write(columns.get(0))});
+      // The driver fetches a result's column names anew at each run, which costs more than a
+      // lookup.
+      columns = List.<Object[]>of(new String[] {jsonArray(columns.get(0))});
     }
     for (int row = 0; row < (columns.isEmpty() ? 1 : columns.get(0).length); row++) {
       for (int column = 0; column < columns.size(); column++) {
@@ -229,6 +230,15 @@ final class Sqlite implements Dialect {
         statement.getResultSet().close();
       }
     }
+  }
+
+  /** Without a mapper, whose serializers would lengthen a cold start. */
+  private static String jsonArray(Object[] values) {
+    StringJoiner array = new StringJoiner(",", "[", "]");
+    for (Object value : values) {
+      array.add(value instanceof String text ? JsonText.quote(text) : String.valueOf(value));
+    }
+    return array.toString();
   }
 
   @Override

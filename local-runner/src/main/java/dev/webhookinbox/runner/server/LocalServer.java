@@ -13,6 +13,7 @@ import dev.webhookinbox.http.Bodies;
 import dev.webhookinbox.runner.output.Terminal;
 import java.io.IOException;
 import java.nio.channels.UnresolvedAddressException;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.eclipse.jetty.http.UriCompliance;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * shares a taken port in silence, reads multipart bodies without limit, and cannot stop gracefully.
  */
 public final class LocalServer implements AutoCloseable {
+  private static final int MIN_THREADS = 8;
   private static final int MAX_THREADS = 1024;
 
   /** Each can hold a small body, and together those may take a quarter of the heap. */
@@ -55,7 +57,10 @@ public final class LocalServer implements AutoCloseable {
   public LocalServer(String host, int port) throws IOException {
     JETTY_LOG.setLevel(Level.WARNING);
     this.host = host;
-    QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS);
+
+    // Jetty's own queue starts JMX to learn the size of a pointer, which delays the first answer.
+    QueuedThreadPool threads =
+        new QueuedThreadPool(MAX_THREADS, MIN_THREADS, new LinkedBlockingQueue<>());
     threads.setReservedThreads(0); // The selector itself takes in the deliveries.
     server = new Server(threads);
     HttpConfiguration http = new HttpConfiguration();
