@@ -44,6 +44,12 @@ public final class Journal {
     return new Posting(this, seq, event).book();
   }
 
+  /** Whether the entry is booked with another amount, currency or mode. */
+  public boolean contradicts(Entry entry) {
+    Line known = lines.get(entry.key());
+    return known != null && known.contradicts(entry);
+  }
+
   /** Makes the ledger say what an old event says by today's rules. Announces nothing. */
   public void rebook(long seq, Event event, List<Line> itsLines) throws Refusal {
     new Posting(this, seq, event).rebook(itsLines);

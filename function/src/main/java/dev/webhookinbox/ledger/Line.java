@@ -92,4 +92,8 @@ public record Line(
   Line toldBy(long seq, @Nullable Long told) {
     return new Line(seq, entry, told, standing, note);
   }
+
+  boolean contradicts(Entry other) {
+    return counts() && !(entry.money().equals(other.money()) && entry.live() == other.live());
+  }
 }

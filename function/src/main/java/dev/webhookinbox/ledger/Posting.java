@@ -58,7 +58,7 @@ public final class Posting {
   Posting book() throws Refusal {
     for (Entry entry : event.entries()) {
       Line known = line(entry.key());
-      if (known != null && known.counts() && !agree(known.entry(), entry)) {
+      if (known != null && known.contradicts(entry)) {
         throw new Refusal(
             Code.LEDGER_CONFLICT,
             "the "
@@ -103,7 +103,7 @@ public final class Posting {
     }
     for (Entry entry : event.entries()) {
       Line known = line(entry.key());
-      if (known == null || !known.counts() || agree(known.entry(), entry)) {
+      if (known == null || !known.contradicts(entry)) {
         count(entry);
       }
     }
@@ -293,10 +293,6 @@ public final class Posting {
 
   private static Instant earliest(Entry one, Entry other) {
     return one.at().isBefore(other.at()) ? one.at() : other.at();
-  }
-
-  private static boolean agree(Entry one, Entry other) {
-    return one.money().equals(other.money()) && one.live() == other.live();
   }
 
   private static String describe(Entry entry) {

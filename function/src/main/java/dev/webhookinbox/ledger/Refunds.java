@@ -8,8 +8,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Decides, from all that is known of one payment, which of its refunds are due, and which
@@ -33,6 +35,7 @@ final class Refunds {
   private final Collection<Fact> facts;
   private final Map<String, Entry> itemised = new HashMap<>();
   private final Map<String, Instant> failed = new HashMap<>();
+  private final Set<String> captures = new HashSet<>();
   private final List<Ruling> rulings = new ArrayList<>();
 
   private Refunds(Collection<Fact> facts) {
@@ -53,17 +56,19 @@ final class Refunds {
           .map(entry -> new Ruling(entry, false))
           .toList();
     }
-    boolean captured = !refunds.facts(Fact.Kind.RUNNING_SUM, Fact.Kind.UNCAPTURED).isEmpty();
+    refunds
+        .facts(Fact.Kind.RUNNING_SUM, Fact.Kind.UNCAPTURED)
+        .forEach(fact -> refunds.captures.add(fact.reference()));
     for (Entry entry : booked) {
       switch (entry.kind()) {
-        case PAYMENT -> captured = true;
+        case PAYMENT -> refunds.captures.add(entry.reference());
         case REFUND -> refunds.itemised.put(entry.reference(), entry);
         case REFUND_REVERSAL -> refunds.failed.put(entry.reference(), entry.at());
         case CHARGEBACK -> refunds.ruleOnChargeback(entry);
         default -> {}
       }
     }
-    if (captured) {
+    if (!refunds.captures.isEmpty()) {
       refunds.ruleOnDoubtful();
       refunds.ruleOnRunningSums();
     }
@@ -98,8 +103,10 @@ final class Refunds {
             .map(Entry::reference)
             .findFirst()
             .orElse(null);
+    // A capture that failed is deducted under its own reference, and leaves nothing to refund.
+    boolean allFailed = itemised.keySet().containsAll(captures);
     for (Entry refund : facts(Fact.Kind.MAY_BE_RELEASE, Fact.Kind.AWAITS_CAPTURE)) {
-      boolean due = !refund.reference().equals(release);
+      boolean due = !allFailed && !refund.reference().equals(release);
       rulings.add(new Ruling(refund, due));
       itemised.compute(refund.reference(), (reference, booked) -> due ? refund : null);
     }

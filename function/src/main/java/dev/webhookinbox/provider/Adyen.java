@@ -9,7 +9,6 @@ import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
 import dev.webhookinbox.signature.Verifier;
 import dev.webhookinbox.text.Secret;
-import java.math.BigDecimal;
 import java.security.GeneralSecurityException;
 import java.util.Currency;
 import java.util.List;
@@ -42,6 +41,11 @@ final class Adyen implements Provider {
   @Override
   public String batch() {
     return AdyenSignature.ITEMS;
+  }
+
+  @Override
+  public boolean isSlowToVerify() {
+    return true;
   }
 
   @Override
@@ -115,7 +119,7 @@ final class Adyen implements Provider {
     switch (type) {
       case "AUTHORISATION" -> booking.payment(own, money);
       case "CAPTURE" -> capture(own, payment, money, booking);
-      // A payment that was booked, and whose money will not come. It can be lost only once.
+      // The money will not come. The refund has the payment's reference, so it is deducted once.
       case "CANCELLATION", "TECHNICAL_CANCEL", "CAPTURE_FAILED" -> {
         if (manual) {
           capture(own, payment, money, booking);
@@ -124,9 +128,8 @@ final class Adyen implements Provider {
       }
       // Which of the two it was is not signed, but only a refund can follow a capture.
       case "CANCEL_OR_REFUND" -> {
-        if (manual) {
-          booking.fact(Fact.Kind.AWAITS_CAPTURE, own, payment, money);
-        } else {
+        booking.fact(Fact.Kind.AWAITS_CAPTURE, own, payment, money);
+        if (!manual) {
           booking.add(Entry.Kind.REFUND, own, original, money);
         }
       }
@@ -151,10 +154,7 @@ final class Adyen implements Provider {
     Currency currency = Monies.currency(amount.at("/currency"));
     int iso = currency.getDefaultFractionDigits();
     Json value = amount.at("/value");
-    return Monies.exact(
-        BigDecimal.valueOf(
-            value.integer(), DECIMALS.getOrDefault(currency.getCurrencyCode(), iso) - iso),
-        currency,
-        value);
+    return Monies.shifted(
+        value, currency, iso - DECIMALS.getOrDefault(currency.getCurrencyCode(), iso));
   }
 }

@@ -16,6 +16,11 @@ final class Monies {
     return exact(amount.integer(), currency(currency), amount);
   }
 
+  /** An integer that is in ISO minor units once it is multiplied by ten to the {@code places}. */
+  static Money shifted(Json amount, Currency currency, int places) throws Refusal {
+    return exact(BigDecimal.valueOf(amount.integer(), -places), currency, amount);
+  }
+
   /** {@code minorUnits} as money, where {@code origin} is the field that it was worked out from. */
   static Money exact(BigDecimal minorUnits, Currency currency, Json origin) throws Refusal {
     try {

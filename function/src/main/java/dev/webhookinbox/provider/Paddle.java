@@ -91,6 +91,10 @@ final class Paddle implements Provider {
           case "chargeback_reverse", "chargeback_warning_reverse" -> Kind.CHARGEBACK_REVERSAL;
           default -> throw action.expected("a known kind of adjustment");
         };
+    // Its event may be that of its reversal, months later.
+    if (kind == Kind.CHARGEBACK && adjustment.at("/created_at").isPresent()) {
+      booking.at(adjustment.at("/created_at"));
+    }
     Json total = adjustment.at("/totals/total");
     Money money =
         Monies.exact(

@@ -9,7 +9,6 @@ import dev.webhookinbox.event.Money;
 import dev.webhookinbox.event.Problem.Code;
 import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
-import java.math.BigDecimal;
 import java.util.Currency;
 import java.util.Map;
 import java.util.SortedMap;
@@ -102,9 +101,9 @@ final class StripeObjects {
       booking.at(refund.at("/failure_balance_transaction/created"), eventTime).undo();
       return;
     }
-    // An event shows the endpoint's version, and not that of the call that made the refund. A
-    // card's "reversal" comes within hours of its payment, so it can wait for that, where others
-    // cannot.
+    // The rest of a partial capture, and a cancelled authorisation, look like refunds if the call
+    // was made with an old API version. The event shows only the endpoint's version, so a card's
+    // "reversal" is doubted under any.
     boolean reversal = refund.at("/destination_details/card/type").is("reversal");
     boolean mayBeRest = (oldApi || reversal) && !refund.at("/reason").isPresent();
     boolean mayBeCancellation =
@@ -187,10 +186,8 @@ final class StripeObjects {
   }
 
   private static Money money(Json object, String field) throws Refusal {
-    Json amount = object.at(field);
-    BigDecimal units = BigDecimal.valueOf(amount.integer());
     Currency currency = Monies.currency(object.at("/currency"));
-    return Monies.exact(
-        units.movePointRight(SHIFT.getOrDefault(currency.getCurrencyCode(), 0)), currency, amount);
+    return Monies.shifted(
+        object.at(field), currency, SHIFT.getOrDefault(currency.getCurrencyCode(), 0));
   }
 }

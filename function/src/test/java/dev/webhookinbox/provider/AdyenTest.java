@@ -22,6 +22,8 @@ import dev.webhookinbox.books.Events;
 import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.fixtures.Samples;
 import dev.webhookinbox.json.JsonText;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -116,6 +118,33 @@ class AdyenTest {
       assertThat(desk.receive(source, signed(source, body))).isEqualTo("accepted");
       assertThat(desk.totals()).containsExactly("EUR|1|2500000|0|0|2500000");
       desk.assertHeardOfEachCentOnce();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"automatic, AUTHORISATION", "manual, CAPTURE"})
+  void paymentWhoseCaptureFailedAndThatIsThenCancelledIsDeductedOnce(String capture, String paid)
+      throws Exception {
+    Source adyen = source("adyen", "CAPTURE=" + capture);
+    List<Delivery> life =
+        new ArrayList<>(
+            List.of(
+                sample(adyen, paid),
+                sample(adyen, "CAPTURE", ITEM + "/eventCode=CAPTURE_FAILED"),
+                sample(
+                    adyen,
+                    "REFUND",
+                    ITEM + "/eventCode=CANCEL_OR_REFUND",
+                    ITEM + "/amount/value=2500")));
+    for (int order = 0; order < 6; order++) {
+      Collections.swap(life, order % 2, order % 2 + 1);
+      try (Desk desk = new Desk()) {
+        for (Delivery delivery : life) {
+          desk.receive(adyen, delivery);
+        }
+        assertThat(desk.totals()).containsExactly("EUR|0|2500|2500|0|0");
+        desk.assertHeardOfEachCentOnce();
+      }
     }
   }
 

@@ -257,6 +257,7 @@ class BookingTest {
           stripe | charge.dispute.funds_reinstated | /data/object/balance_transactions/0/created=60 /created=1800 | 00:01:00 null test, 00:30:00 null test
           paddle | transaction.completed | /data/payments=[{"captured_at":null},{"captured_at":"1970-01-01T02:00:00.5+01:00"}] | 01:00:00.500 null live
           paddle | adjustment.updated | /occurred_at="1970-01-01T03:00:00Z" /event_id=ntfsimevt_1 | 03:00:00 null test
+          paddle | adjustment.updated | /data/action=chargeback /data/status=reversed /data/created_at="1970-01-01T03:30:00Z" | 03:30:00 null live
           square | payment.updated | /data/object/payment/card_details={"card_payment_timeline":{"captured_at":"1970-01-01T04:00:00Z"}} | 04:00:00 MLSAMPLE00001 live
           razorpay | payment.captured | /created_at=120 | 00:02:00 acc_Sample00000001 live
           shopify | order_transactions/create | /processed_at=null /created_at="1970-01-01T00:00:00-05:00" | 05:00:00 null test
