@@ -208,7 +208,7 @@
       <properties>
         <fuzz.seconds>45</fuzz.seconds>
         <fuzz.samples>${project.basedir}/../test-fixtures/src/main/resources</fuzz.samples>
-        <fuzz.command>-XX:TieredStopAtLevel=1 -Xmx512m -cp %classpath com.code_intelligence.jazzer.Jazzer -max_total_time=${fuzz.seconds} -timeout=60 -max_len=2048 --instrumentation_includes=dev.webhookinbox.** --custom_hook_includes=dev.webhookinbox.** --target_class=dev.webhookinbox.fuzz</fuzz.command>
+        <fuzz.command>-XX:TieredStopAtLevel=1 -Xmx512m -cp %classpath com.code_intelligence.jazzer.Jazzer -max_total_time=${fuzz.seconds} -timeout=60 -max_len=2048 --instrumentation_includes=dev.webhookinbox.** --custom_hook_includes=dev.webhookinbox.** --target_class=dev.webhookinbox</fuzz.command>
       </properties>
       <dependencies>
         <dependency>
@@ -237,7 +237,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>${fuzz.command}.HeadersFuzzer</commandlineArgs>
+                  <commandlineArgs>${fuzz.command}.fuzz.HeadersFuzzer</commandlineArgs>
                 </configuration>
               </execution>
               <execution>
@@ -247,7 +247,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>${fuzz.command}.SettingsFuzzer</commandlineArgs>
+                  <commandlineArgs>${fuzz.command}.fuzz.SettingsFuzzer</commandlineArgs>
                 </configuration>
               </execution>
               <execution>
@@ -257,7 +257,27 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>${fuzz.command}.EventsFuzzer . "${fuzz.samples}"</commandlineArgs>
+                  <commandlineArgs>${fuzz.command}.fuzz.EventsFuzzer . "${fuzz.samples}"</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>pages</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${fuzz.command}.fuzz.PagesFuzzer . "${fuzz.samples}"</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>paypal</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${fuzz.command}.provider.PayPalFuzzer</commandlineArgs>
                 </configuration>
               </execution>
             </executions>
