@@ -3,14 +3,12 @@ package dev.webhookinbox;
 import dev.webhookinbox.books.Progress;
 import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.inbox.Inbox;
-import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.sync.Sync;
 import dev.webhookinbox.text.Daemons;
 import dev.webhookinbox.text.Printable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -28,14 +26,12 @@ final class Background implements AutoCloseable {
   @SuppressWarnings(
       "FutureReturnValueIgnored") // The task throws nothing, and ends with the threads.
   Background(Settings settings, Clock clock, Inbox inbox, Log log) {
-    List<Source> synced =
-        settings.sources().values().stream().filter(source -> source.api() != null).toList();
-    if (!synced.isEmpty()) {
-      Sync sync = new Sync(inbox, clock, Progress.NONE);
+    if (settings.sources().values().stream().anyMatch(source -> source.api() != null)) {
+      Sync sync = new Sync(inbox, settings.sources().values(), clock, Progress.NONE);
       threads.scheduleWithFixedDelay(
           () -> {
             try {
-              log.sync(sync.due(synced, Instant.now().plus(LONGEST_SYNC)));
+              log.sync(sync.due(Instant.now().plus(LONGEST_SYNC)));
             } catch (RuntimeException e) {
               log.warn("sync failed: " + Printable.firstLine(e));
             }

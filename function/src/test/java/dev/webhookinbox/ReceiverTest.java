@@ -13,6 +13,7 @@ import dev.webhookinbox.forward.Forwarder;
 import dev.webhookinbox.http.Activity;
 import dev.webhookinbox.http.Bodies;
 import dev.webhookinbox.inbox.Inbox;
+import dev.webhookinbox.inbox.Readings;
 import dev.webhookinbox.provider.Source;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -54,7 +55,7 @@ class ReceiverTest {
                 parsing.release();
                 mayFinish.acquire();
               }
-              return new Event("shop", "a", "told", "", List.of(), null, delivery);
+              return new Event("shop", "a", "told", "", List.of(), null, delivery, Readings.PLAIN);
             });
 
     List<Future<Integer>> large =

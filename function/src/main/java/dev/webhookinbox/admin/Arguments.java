@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class Arguments {
 
   public Arguments without(String name) {
     values.remove(name);
+    blanks.removeIf(name::equals);
     return this;
   }
 
@@ -44,22 +46,27 @@ public final class Arguments {
    * everything.
    */
   Arguments refuseBlanks() {
-    if (!blanks.isEmpty()) {
+    return refuseBlanks(blanks.stream());
+  }
+
+  private Arguments refuseBlanks(Stream<String> names) {
+    Optional<String> blank = names.filter(blanks::contains).findFirst();
+    if (blank.isPresent()) {
       throw new UsageException(
-          Printable.of(blanks.get(0)) + " is empty: give it a value, or leave it out");
+          Printable.of(blank.get()) + " is empty: give it a value, or leave it out");
     }
     return this;
   }
 
-  /** A mistyped filter would otherwise list everything. */
+  /** A mistyped filter would otherwise list everything, and a misplaced dry_run be ignored. */
   void allow(String... names) {
-    for (Map.Entry<String, String> given : values.entrySet()) {
-      if (!List.of(names).contains(given.getKey())) {
+    for (String given : Stream.concat(values.keySet().stream(), blanks.stream()).toList()) {
+      if (!List.of(names).contains(given)) {
         throw new UsageException(
-            Printable.quoted(given.getKey())
-                + " is not a parameter here; these are: "
-                + List.of(names));
+            Printable.quoted(given) + " is not a parameter here; these are: " + List.of(names));
       }
+    }
+    for (Map.Entry<String, String> given : values.entrySet()) {
       if (given.getValue().indexOf('\0') >= 0) {
         throw wrong(given.getKey(), "text with no NUL");
       }
@@ -110,6 +117,7 @@ public final class Arguments {
   }
 
   boolean hasPeriod() {
+    refuseBlanks(Stream.of("month", "from", "to"));
     return Stream.of("month", "from", "to").anyMatch(values::containsKey);
   }
 
@@ -122,6 +130,7 @@ public final class Arguments {
 
   /** A month, or the days from one to another; all time if none of these is given. */
   Period period(ZoneId configured) {
+    refuseBlanks(Stream.of("month", "from", "to"));
     String month = values.get("month");
     if (month == null) {
       Period period =
@@ -140,11 +149,15 @@ public final class Arguments {
   }
 
   LocalDate day(String name, String fallback) {
+    String text = values.getOrDefault(name, fallback).strip();
     try {
-      return LocalDate.parse(values.getOrDefault(name, fallback).strip().replace('+', '?'));
+      if (text.matches("[0-9]{4}-.*")) {
+        return LocalDate.parse(text);
+      }
     } catch (DateTimeParseException e) {
-      throw wrong(name, "a date such as 2027-01-31");
+      // Refused below.
     }
+    throw wrong(name, "a date such as 2027-01-31");
   }
 
   /** In Unix milliseconds. A date or time with no offset is in UTC. */

@@ -6,7 +6,10 @@ import dev.webhookinbox.event.Money;
 import java.io.PrintStream;
 import java.text.DecimalFormatSymbols;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,14 +30,16 @@ public final class Csv {
 
   private static final Pattern PLAIN = Pattern.compile("[^\",;]*");
 
+  private final ZoneId zone;
   private final boolean forExcel;
   private final boolean decimalComma;
 
   /**
    * Takes the argument {@code locale}. With one, the file is as Excel wants it there: a byte order
-   * mark, times with no offset, and semicolons where the comma is in the numbers.
+   * mark, times in {@code zone} with no offset, and semicolons where the comma is in the numbers.
    */
-  public Csv(Arguments arguments) {
+  Csv(Arguments arguments, ZoneId zone) {
+    this.zone = zone;
     String tag = arguments.text("locale");
     Locale locale =
         Locale.forLanguageTag(
@@ -55,14 +60,17 @@ public final class Csv {
     if (withHeader) {
       out.print((forExcel ? "\uFEFF" : "") + String.join(separator, sheet.columns()) + '\n');
     }
-    sheet
-        .rows()
-        .forEach(
-            row ->
-                out.print(
-                    IntStream.range(0, sheet.columns().size())
-                        .mapToObj(i -> cell(Sheet.cell(row, i)))
-                        .collect(Collectors.joining(separator, "", "\n"))));
+    long written = 0;
+    for (Iterator<List<@Nullable Object>> rows = sheet.rows().iterator(); rows.hasNext(); ) {
+      List<@Nullable Object> row = rows.next();
+      out.print(
+          IntStream.range(0, sheet.columns().size())
+              .mapToObj(i -> cell(Sheet.cell(row, i)))
+              .collect(Collectors.joining(separator, "", "\n")));
+      if (++written % Listings.MAX_LIMIT == 0 && out.checkError()) {
+        return; // The reader has left.
+      }
+    }
   }
 
   /** Text gets an apostrophe wherever a formula could begin. */
@@ -70,7 +78,7 @@ public final class Csv {
     if (cell instanceof Money money) {
       return money.majorUnits().toPlainString().replace('.', decimalComma ? ',' : '.');
     }
-    String text = Sheet.text(cell);
+    String text = Sheet.text(forExcel && cell instanceof Instant time ? time.atZone(zone) : cell);
     if (cell instanceof Instant || cell instanceof ZonedDateTime) {
       return forExcel ? text.substring(0, 19).replace('T', ' ') : text;
     } else if (!(cell instanceof Number)) {

@@ -2,6 +2,7 @@ package dev.webhookinbox.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.webhookinbox.books.Events;
 import dev.webhookinbox.forward.Destination;
 import dev.webhookinbox.forward.Forwarder;
 import dev.webhookinbox.forward.Forwards;
@@ -43,6 +44,9 @@ public final class Forwarding {
               + ": set WEBHOOK_FORWARD_TO");
     }
     register();
+    if (id != null) {
+      checkWanted(id, sources);
+    }
     Forwards forwards = new Forwards(inbox.database());
     if (id != null && sources.stream().filter(source -> forwards.resend(source, id)).count() == 0) {
       throw UsageException.notFound(
@@ -53,7 +57,32 @@ public final class Forwarding {
       sources.forEach(forwards::retry);
     }
     drain(Instant.now().plus(patience));
-    return forwards.list(0, Listings.DEFAULT_LIMIT);
+    return forwards.list(0, Listings.DEFAULT_LIMIT, sources::contains);
+  }
+
+  private void checkWanted(String id, List<String> sources) {
+    Events events = new Events(inbox.database());
+    for (Destination destination : destinations) {
+      if (sources.contains(destination.source())
+          && !events.get(destination.source(), id).map(destination::wants).orElse(true)) {
+        throw new UsageException(
+            "that event is not of the FORWARD_TYPES of "
+                + destination.source()
+                + ", and so is never sent");
+      }
+    }
+  }
+
+  /** Gives up one event that waits or has failed. Returns of how many sources. */
+  public int dismiss(Arguments arguments) {
+    arguments.refuseBlanks().allow("source", "id");
+    String id = arguments.required("id", "an event's id");
+    int dismissed = new Forwards(inbox.database()).dismiss(arguments.source(), id);
+    if (dismissed == 0) {
+      throw UsageException.notFound(
+          "no event " + Printable.quoted(id) + " waits for a retry, or has failed");
+    }
+    return dismissed;
   }
 
   /** For a source whose setting has been removed: until this, its events are kept for the app. */

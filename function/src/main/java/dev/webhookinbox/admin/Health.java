@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Health {
   /** What can need attention. */
-  enum Kind {
+  public enum Kind {
     DATABASE,
     EFFECTS_MISSING,
     HELD,
@@ -119,7 +119,7 @@ public final class Health {
     }
     Map<String, Sync.State> syncs = new TreeMap<>();
     Sync.states(session).forEach(state -> syncs.put(state.source(), state));
-    // A key that has been removed turns sync off. One that is new has not run yet.
+    // Leaves out a source whose API key was removed, and adds one that has never been synced.
     sources.forEach(
         (name, source) ->
             syncs.compute(
@@ -189,7 +189,7 @@ public final class Health {
           Kind.FORWARD_FAILED,
           forwards.source(),
           forwards.failed(),
-          "Events that could not be forwarded, and are no longer retried:  "
+          "Events that could not be forwarded, and are no longer retried: "
               + forwards.failed()
               + ". See forwards.");
     }

@@ -47,7 +47,12 @@ public final class Listings {
     this.zone = zone;
   }
 
-  public ZoneId zone(Arguments arguments) {
+  /** Takes the argument {@code locale}. */
+  public Csv csv(Arguments arguments) {
+    return new Csv(arguments, zone(arguments));
+  }
+
+  ZoneId zone(Arguments arguments) {
     return arguments.zone(zone);
   }
 

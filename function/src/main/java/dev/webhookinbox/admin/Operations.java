@@ -81,7 +81,9 @@ public final class Operations {
 
   /** Replays a held delivery that may be a repeat, as a new event. */
   public Replay.Summary applyHeld(Arguments arguments) {
-    return new Replay(inbox, sources, true).one(listings.heldItem(arguments));
+    HeldDeliveries.Item item = listings.heldItem(arguments);
+    forwarding.register();
+    return new Replay(inbox, sources, true).one(item);
   }
 
   public StoredEntry voidEntry(Arguments arguments) {
@@ -114,7 +116,7 @@ public final class Operations {
     if (!arguments.flag("dry_run")) {
       forwarding.register();
     }
-    return new Sync(inbox, clock, progress)
+    return new Sync(inbox, sources.values(), clock, progress)
         .now(chosen, since, arguments.flag("dry_run"), Instant.now().plus(patience));
   }
 
@@ -122,11 +124,11 @@ public final class Operations {
   Map<String, Object> tick(Arguments arguments) {
     arguments.allow();
     Instant now = Instant.now();
-    // Forwarding has its share first, and then the time that sync leaves, for what that recovered.
+    // Forwards, syncs, and then forwards what the sync recovered.
     forwarding.drain(now.plus(Routes.PATIENCE.dividedBy(3)));
     Sync.Result synced =
-        new Sync(inbox, clock, progress)
-            .due(sources.values(), now.plus(Routes.PATIENCE.minusSeconds(5)));
+        new Sync(inbox, sources.values(), clock, progress)
+            .due(now.plus(Routes.PATIENCE.minusSeconds(5)));
     forwarding.drain(now.plus(Routes.PATIENCE));
     return Map.of("sync", synced, "destinations", database.read(Forwards::summaries));
   }

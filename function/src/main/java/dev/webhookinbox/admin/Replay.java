@@ -78,7 +78,7 @@ public final class Replay {
     } else {
       Optional<Delivery> delivery = held.delivery(item.id());
       if (delivery.isPresent()) {
-        Reading reading = source.read(delivery.get());
+        Reading reading = source.read(delivery.get(), held.origin(item.id()));
         settle(
             item,
             vouchedFor && !reading.events().isEmpty()
@@ -96,7 +96,7 @@ public final class Replay {
       throw new StoreException(refused.problem(), null);
     } else if (outcome instanceof Outcome.Held again) {
       keep(id, again.problem().inFull());
-      // What the database cannot store is held under a name of its own, which stays the same.
+      // An unstorable delivery is held by the hash of its body, so its row is the same one again.
       if (id.equals(item.id())
           || (item.eventId() == null && again.problem().code() == Code.UNSTORABLE_EVENT)) {
         return;

@@ -28,10 +28,7 @@ final class Routes {
     }
   }
 
-  /**
-   * For work that can be resumed. Under the minute that proxies wait, and between a scheduler's
-   * calls.
-   */
+  /** How long a resumable route works: less than a proxy's timeout, or a scheduler's minute. */
   static final Duration PATIENCE = Duration.ofSeconds(45);
 
   private Routes() {}
@@ -40,13 +37,20 @@ final class Routes {
     Listings listings = operations.listings();
     return List.of(
         listing(
+            listings,
             "totals",
             listings::totals,
             arguments -> Sheet.totals(listings.totals(arguments).totals())),
-        listing("days", listings::days, arguments -> Sheet.days(listings.days(arguments).days())),
-        listing("ledger", listings::ledger, arguments -> Sheet.ledger(listings, arguments)),
-        listing("events", listings::events, arguments -> Sheet.events(listings, arguments)),
-        listing("held", listings::held, arguments -> Sheet.held(listings, arguments)),
+        listing(
+            listings,
+            "days",
+            listings::days,
+            arguments -> Sheet.days(listings.days(arguments).days())),
+        listing(
+            listings, "ledger", listings::ledger, arguments -> Sheet.ledger(listings, arguments)),
+        listing(
+            listings, "events", listings::events, arguments -> Sheet.events(listings, arguments)),
+        listing(listings, "held", listings::held, arguments -> Sheet.held(listings, arguments)),
         route("GET events/:source/:id", listings::event),
         route(
             "GET events/:source/:id/body",
@@ -58,9 +62,16 @@ final class Routes {
             arguments -> download(listings.body(listings.heldItem(arguments)))),
         route("POST held/:id/apply", operations::applyHeld),
         route("POST void", operations::voidEntry),
-        listing("forwards", listings::forwards, arguments -> Sheet.forwards(listings, arguments)),
+        listing(
+            listings,
+            "forwards",
+            listings::forwards,
+            arguments -> Sheet.forwards(listings, arguments)),
         route(
             "POST forwards/retry", arguments -> operations.forwarding().retry(arguments, PATIENCE)),
+        route(
+            "POST forwards/dismiss",
+            arguments -> Map.of("dismissed", operations.forwarding().dismiss(arguments))),
         route(
             "POST forwards/stop",
             arguments -> Map.of("stopped", operations.forwarding().stop(arguments))),
@@ -87,14 +98,17 @@ final class Routes {
   }
 
   private static Route listing(
-      String name, Function<Arguments, Object> json, Function<Arguments, Sheet> rows) {
+      Listings listings,
+      String name,
+      Function<Arguments, Object> json,
+      Function<Arguments, Sheet> rows) {
     return route(
         "GET " + name,
         arguments -> {
           boolean wantsCsv = "csv".equals(arguments.oneOf("format", "json", "csv"));
           arguments.without("format");
           return wantsCsv
-              ? csv(name, new Csv(arguments), rows.apply(arguments))
+              ? csv(name, listings.csv(arguments), rows.apply(arguments))
               : json.apply(arguments);
         });
   }

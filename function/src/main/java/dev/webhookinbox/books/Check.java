@@ -67,7 +67,7 @@ public final class Check {
         "SELECT * FROM @total",
         row -> {
           totals.merge(TotalKey.read(row).toString(), Amounts.read(row), Amounts::plus);
-          if (row.getLong("amount") != Amounts.read(row).net()) {
+          if (row.getLong("amount") != Amounts.read(row).net() && faults.size() < MAX_FAULTS) {
             faults.add(
                 "the total "
                     + TotalKey.read(row)
@@ -150,6 +150,7 @@ public final class Check {
         + ", refunded "
         + sum.refunded()
         + ", charged back "
-        + sum.chargedBack();
+        + sum.chargedBack()
+        + (sum.returned() == 0 ? "" : ", returned " + sum.returned());
   }
 }

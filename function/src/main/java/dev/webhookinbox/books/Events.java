@@ -51,6 +51,9 @@ public final class Events {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Found.Payment> payments,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<HeldDeliveries.Item> held) {}
 
+  /** Of sequence numbers. */
+  private record Range(long after, long upTo) {}
+
   private static final int SCAN_STEP = 1000;
 
   private final Database database;
@@ -60,10 +63,14 @@ public final class Events {
   }
 
   public Page list(Query query) {
+    // A search may read every body, so it takes many short transactions, up to this event.
+    boolean isSearch = query.containing() != null && query.find() == null;
+    long searchEnd = isSearch ? database.read(Events::lastSeq) : 0;
+    List<Long> searched = isSearch ? search(query, searchEnd) : List.of();
     return database.read(
         session -> {
           Found found = query.find() == null ? null : new Found(session, query.find());
-          List<Long> seqs = matches(session, query, found);
+          List<Long> seqs = isSearch ? searched : matches(session, query, found);
           boolean cutShort = seqs.size() == query.limit();
           Map<Long, byte[]> bodies = Map.of();
           if (query.withBodies()) {
@@ -84,7 +91,9 @@ public final class Events {
                   .toList();
           return new Page(
               events,
-              cutShort && !query.newest() ? seqs.get(seqs.size() - 1) : lastSeq(session),
+              cutShort && !query.newest()
+                  ? seqs.get(seqs.size() - 1)
+                  : isSearch ? searchEnd : lastSeq(session),
               found == null ? null : found.summary(query.source()),
               texts.isEmpty()
                   ? null
@@ -117,7 +126,44 @@ public final class Events {
   /** Up to the query's limit, in its direction. */
   private static List<Long> matches(Session session, Query query, @Nullable Found found)
       throws SQLException {
-    long[] range = range(session, query);
+    Range range = range(session, query);
+    if (found == null) {
+      return filter(session, query, range, query.limit());
+    }
+    List<Long> matches = new ArrayList<>();
+    for (long seq : query.newest() ? found.events.descendingSet() : found.events) {
+      if (seq > range.after && matches.size() < query.limit()) {
+        sift(session, filter(session, query, new Range(seq - 1, seq), 1), query, matches);
+      }
+    }
+    return matches;
+  }
+
+  private List<Long> search(Query query, long end) {
+    Range all = database.read(session -> range(session, query));
+    Range left = new Range(all.after, Math.min(all.upTo, end));
+    List<Long> matches = new ArrayList<>();
+    while (matches.size() < query.limit()) {
+      Range rest = left;
+      List<Long> step =
+          database.read(
+              session -> {
+                List<Long> seqs = filter(session, query, rest, SCAN_STEP);
+                sift(session, seqs, query, matches);
+                return seqs;
+              });
+      if (step.isEmpty()) {
+        break;
+      }
+      long last = step.get(step.size() - 1);
+      left = query.newest() ? new Range(left.after, last - 1) : new Range(last, left.upTo);
+    }
+    return matches;
+  }
+
+  /** By all of the query but its text. */
+  private static List<Long> filter(Session session, Query query, Range range, int limit)
+      throws SQLException {
     Conditions where =
         new Conditions()
             .and("source = ?", query.source())
@@ -125,53 +171,28 @@ public final class Events {
             .and("origin = ?", query.origin())
             .and("origin <> ?", query.origin() == null ? Origin.HISTORY.label() : null)
             .and("received_at + 0 >= ? AND received_at + 0 < ?", query.since(), query.until());
-    String sql =
+    return session.list(
         "SELECT seq FROM @inbox"
             + where
             + " AND seq > ? AND seq <= ? ORDER BY seq"
             + (query.newest() ? " DESC" : "")
-            + " LIMIT ?";
-    if (found == null && query.containing() == null) {
-      return session.list(
-          sql, row -> row.getLong(1), where.arguments(range[0], range[1], query.limit()));
-    }
-    List<Long> matches = new ArrayList<>();
-    if (found != null) {
-      for (long seq : query.newest() ? found.events.descendingSet() : found.events) {
-        if (seq > range[0] && matches.size() < query.limit()) {
-          sift(
-              session,
-              session.list(sql, row -> row.getLong(1), where.arguments(seq - 1, seq, 1)),
-              query,
-              matches);
-        }
-      }
-      return matches;
-    }
-    while (matches.size() < query.limit()) {
-      List<Long> step =
-          session.list(sql, row -> row.getLong(1), where.arguments(range[0], range[1], SCAN_STEP));
-      if (step.isEmpty()) {
-        break;
-      }
-      sift(session, step, query, matches);
-      long last = step.get(step.size() - 1);
-      range[query.newest() ? 1 : 0] = query.newest() ? last - 1 : last;
-    }
-    return matches;
+            + " LIMIT ?",
+        row -> row.getLong(1),
+        where.arguments(range.after, range.upTo, limit));
   }
 
-  /** The events that may match lie after the first number, and up to the second. */
-  private static long[] range(Session session, Query query) throws SQLException {
+  /** Where the events that may match lie. */
+  private static Range range(Session session, Query query) throws SQLException {
     if (query.since() == Long.MIN_VALUE && query.until() == Long.MAX_VALUE) {
-      return new long[] {query.after(), Long.MAX_VALUE};
+      return new Range(query.after(), Long.MAX_VALUE);
     }
-    // Clocks jump, so times are not quite in commit order. Each + 0 keeps a planner off an index.
+    // Clocks jump, so times are not quite in commit order. Without + 0, a planner would walk the
+    // primary key to find each end, and not the index of times.
     return session
         .list(
             "SELECT min(seq + 0), max(seq + 0) FROM @inbox WHERE received_at >= ? AND received_at <"
                 + " ?",
-            row -> new long[] {Math.max(query.after(), row.getLong(1) - 1), row.getLong(2)},
+            row -> new Range(Math.max(query.after(), row.getLong(1) - 1), row.getLong(2)),
             query.since(),
             query.until())
         .get(0);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.event.Delivery;
+import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Session;
 import dev.webhookinbox.text.HeaderLines;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,11 @@ public final class HeldDeliveries {
 
   /** Some of them, in order of arrival, and how many there are in all. */
   public record Page(List<Item> held, long count, String next) {}
+
+  /** Chooses among them. */
+  interface Filter {
+    boolean matches(Item item, byte @Nullable [] body, byte @Nullable [] headers);
+  }
 
   /** The cursor before the first. A cursor is a time of receipt, a dash, and an id. */
   public static final String START = "0-";
@@ -75,6 +82,18 @@ public final class HeldDeliveries {
         session -> session.first(SELECT + " WHERE id = ?", HeldDeliveries::item, id));
   }
 
+  /** How it came to the inbox. */
+  public Origin origin(String id) {
+    return database
+        .read(
+            session ->
+                session.first(
+                    "SELECT origin FROM @held WHERE id = ?",
+                    row -> Origin.valueOf(row.getString(1).toUpperCase(Locale.ROOT)),
+                    id))
+        .orElse(Origin.WEBHOOK);
+  }
+
   /** The delivery as it arrived, with the headers that it takes to read it. */
   public Optional<Delivery> delivery(String id) {
     return database.read(
@@ -89,32 +108,36 @@ public final class HeldDeliveries {
                 id));
   }
 
-  /** False if there was none with this id. */
-  public boolean remove(String id) {
-    return database.write(session -> session.update("DELETE FROM @held WHERE id = ?", id)) > 0;
+  public void remove(String id) {
+    database.change(session -> session.update("DELETE FROM @held WHERE id = ?", id));
   }
 
   /** Those that have one of {@code texts} as their event's id, or in their body or headers. */
   static List<Item> search(Session session, @Nullable String source, List<String> texts, int limit)
       throws SQLException {
     List<TextSearch> searches = texts.stream().map(TextSearch::new).toList();
+    return search(
+        session,
+        limit,
+        (item, body, headers) ->
+            (source == null || source.equals(item.source()))
+                && (texts.contains(requireNonNullElse(item.eventId(), item.id()))
+                    || searches.stream()
+                        .anyMatch(search -> search.isIn(body) || search.isIn(headers))));
+  }
+
+  static List<Item> search(Session session, int limit, Filter filter) throws SQLException {
     List<Item> found = new ArrayList<>();
     session.scan(
         SELECT + " ORDER BY received_at, id",
         row -> {
           Item item = item(row);
-          if (found.size() < limit && (source == null || source.equals(item.source()))) {
+          if (found.size() < limit) {
             // One at a time, since the driver fetches many rows at once.
             session.scan(
                 "SELECT body, headers FROM @held WHERE id = ?",
                 parts -> {
-                  List<byte[]> both =
-                      List.of(
-                          requireNonNullElse(parts.getBytes(1), new byte[0]),
-                          requireNonNullElse(parts.getBytes(2), new byte[0]));
-                  if (texts.contains(requireNonNullElse(item.eventId(), item.id()))
-                      || searches.stream()
-                          .anyMatch(search -> both.stream().anyMatch(search::isIn))) {
+                  if (filter.matches(item, parts.getBytes(1), parts.getBytes(2))) {
                     found.add(item);
                   }
                 },

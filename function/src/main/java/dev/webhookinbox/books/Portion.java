@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /**
  * The first few of some events, and their bodies: as many as fit in a few megabytes, and at least
@@ -16,18 +17,24 @@ import java.util.Map;
 public record Portion(List<Long> seqs, Map<Long, byte[]> bodies) {
   private static final long MAX_BYTES = 4 << 20;
 
-  public static Portion of(Session session, List<Long> wanted) throws SQLException {
+  /** The first of {@code items}, up to and including the one that reaches {@code maxBytes}. */
+  public static <T> List<T> within(long maxBytes, List<T> items, ToLongFunction<T> size) {
+    int count = 0;
+    for (long bytes = 0; count < items.size() && bytes < maxBytes; count++) {
+      bytes += size.applyAsLong(items.get(count));
+    }
+    return items.subList(0, count);
+  }
+
+  static Portion of(Session session, List<Long> wanted) throws SQLException {
     Map<Long, Long> sizes = new HashMap<>();
     session.queue(
         "SELECT seq, length(bytes) FROM @body WHERE seq {IN}",
         Rows.numbers(wanted),
         row -> sizes.put(row.getLong(1), row.getLong(2)));
     session.flush();
-    int count = 0;
-    for (long bytes = 0; count < wanted.size() && bytes < MAX_BYTES; count++) {
-      bytes += sizes.getOrDefault(wanted.get(count), 0L);
-    }
-    Portion portion = new Portion(wanted.subList(0, count), new HashMap<>());
+    Portion portion =
+        new Portion(within(MAX_BYTES, wanted, seq -> sizes.getOrDefault(seq, 0L)), new HashMap<>());
     session.queue(
         "SELECT seq, bytes FROM @body WHERE seq {IN}",
         Rows.numbers(portion.seqs),

@@ -26,7 +26,7 @@ public final class Retention {
       SELECT 1 FROM @inbox i JOIN @destination d ON d.source = i.source
       WHERE i.seq = b.seq AND origin <> 'history' AND (i.seq > d.last_seq
         OR i.seq IN (SELECT seq FROM @forward f WHERE f.source = i.source AND f.seq = i.seq)
-        OR i.seq >= (SELECT min(seq) FROM @forward WHERE seq < last_seq))
+        OR i.source IN (SELECT source FROM @forward f WHERE f.seq < f.last_seq AND i.seq BETWEEN f.seq AND f.last_seq))
       """;
 
   private static final String OLD =
@@ -93,9 +93,11 @@ public final class Retention {
     }
     List<String> held =
         database
-            .read(session -> HeldDeliveries.search(session, null, List.of(text), Integer.MAX_VALUE))
+            .read(
+                session ->
+                    HeldDeliveries.search(
+                        session, Integer.MAX_VALUE, (item, body, headers) -> search.isIn(body)))
             .stream()
-            .filter(item -> !item.reason().equals(HeldDeliveries.ERASED))
             .map(HeldDeliveries.Item::id)
             .toList();
     if (!dryRun) {
@@ -128,10 +130,6 @@ public final class Retention {
             session ->
                 session.list(
                     sql, row -> new Body(row.getLong(1), row.getLong(2)), after, last, cutoff));
-    int size = 0;
-    for (long bytes = 0; size < old.size() && bytes < STEP_BYTES; size++) {
-      bytes += old.get(size).bytes();
-    }
-    return old.subList(0, size);
+    return Portion.within(STEP_BYTES, old, Body::bytes);
   }
 }

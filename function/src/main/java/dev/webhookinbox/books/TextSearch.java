@@ -19,8 +19,16 @@ record TextSearch(String text) {
 
   boolean isIn(byte @Nullable [] body) {
     String written = body == null ? "" : new String(body, UTF_8);
-    return has(written)
-        || ((written.indexOf('\\') >= 0 || written.indexOf('%') >= 0) && has(unescaped(written)));
+    if (has(written) || (isEscaped(written) && has(unescaped(written)))) {
+      return true;
+    }
+    // A form writes a space as a plus, and its values may be JSON with escapes of their own.
+    return !written.stripLeading().startsWith("{")
+        && has(unescaped(unescaped(written.replace('+', ' '))));
+  }
+
+  private static boolean isEscaped(String written) {
+    return written.indexOf('\\') >= 0 || written.indexOf('%') >= 0;
   }
 
   private boolean has(String body) {

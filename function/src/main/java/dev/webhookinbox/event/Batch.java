@@ -23,4 +23,10 @@ public record Batch(
   public String type() {
     return "";
   }
+
+  /** Only a sender makes batches. */
+  @Override
+  public Origin origin() {
+    return Origin.WEBHOOK;
+  }
 }

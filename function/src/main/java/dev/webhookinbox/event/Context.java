@@ -17,7 +17,4 @@ public record Context(
     List<Fact> facts,
     @Nullable String payment,
     @Nullable String alias,
-    @Nullable Seal seal) {
-  public static final Context NONE =
-      new Context(Origin.WEBHOOK, Map.of(), List.of(), null, null, null);
-}
+    @Nullable Seal seal) {}

@@ -19,17 +19,6 @@ public record Event(
     Delivery delivery,
     Context context)
     implements Reading {
-  /** An event that its body alone describes. */
-  public Event(
-      String source,
-      String id,
-      String type,
-      String fingerprint,
-      List<Entry> entries,
-      @Nullable String senderId,
-      Delivery delivery) {
-    this(source, id, type, fingerprint, entries, senderId, delivery, Context.NONE);
-  }
 
   public Event {
     entries = List.copyOf(entries);
@@ -61,6 +50,11 @@ public record Event(
   }
 
   @Override
+  public Origin origin() {
+    return context.origin();
+  }
+
+  @Override
   public List<Event> events() {
     return List.of(this);
   }
@@ -73,6 +67,7 @@ public record Event(
         type,
         fingerprint,
         problem,
-        new Delivery(context.headers(), delivery.body(), delivery.receivedAt(), delivery.seal()));
+        new Delivery(context.headers(), delivery.body(), delivery.receivedAt(), delivery.seal()),
+        origin());
   }
 }

@@ -21,6 +21,8 @@ public sealed interface Reading permits Event, Batch, Unusable {
 
   Delivery delivery();
 
+  Origin origin();
+
   /** The events to apply: none, one or many. */
   default List<Event> events() {
     return List.of();
@@ -28,6 +30,6 @@ public sealed interface Reading permits Event, Batch, Unusable {
 
   /** The same delivery, to be held for {@code problem}. */
   default Unusable failed(Problem problem) {
-    return new Unusable(source(), id(), type(), fingerprint(), problem, delivery());
+    return new Unusable(source(), id(), type(), fingerprint(), problem, delivery(), origin());
   }
 }

@@ -128,7 +128,7 @@ public final class Destination {
     return url;
   }
 
-  boolean wants(StoredEvent event) {
+  public boolean wants(StoredEvent event) {
     return types.isEmpty()
         || types.contains(event.type().toLowerCase(Locale.ROOT))
         || (types.contains(MONEY) && !event.entries().isEmpty());

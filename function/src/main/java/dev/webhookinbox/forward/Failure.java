@@ -78,9 +78,7 @@ record Failure(
   }
 
   long askedMillis() {
-    return retryAfter == null
-        ? 0
-        : Math.min(Math.max(1000, retryAfter.toMillis()), Duration.ofDays(1).toMillis());
+    return retryAfter == null ? 0 : Math.max(1000, retryAfter.toMillis());
   }
 
   private long age(long now) {

@@ -20,9 +20,7 @@ import java.util.function.Consumer;
 
 /** Runs each source's {@link Lane} on one thread. Any number of these may share a database. */
 public final class Forwarder implements AutoCloseable {
-  /**
-   * A claim is renewed while its process lives, so its lease only bounds the wait after a death.
-   */
+  /** How long the app has to answer, and how long a claim outlives a process that has died. */
   record Limits(Duration answer, Duration lease) {
     static final Limits USUAL = new Limits(Duration.ofSeconds(15), Duration.ofSeconds(15));
   }

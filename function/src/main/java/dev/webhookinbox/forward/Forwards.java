@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The operator's view of forwarding: what waits or has failed, and sending it again. */
@@ -71,9 +72,14 @@ public final class Forwards {
   }
 
   public Page list(long after, int limit) {
+    return list(after, limit, source -> true);
+  }
+
+  public Page list(long after, int limit, Predicate<String> sources) {
     return database.read(
         session -> {
-          List<Summary> summaries = summaries(session);
+          List<Summary> summaries =
+              summaries(session).stream().filter(each -> sources.test(each.source)).toList();
           NavigableMap<Long, Item> items = new TreeMap<>();
           Session.Handler add =
               row -> {
@@ -211,6 +217,19 @@ public final class Forwards {
                 first);
           }
         });
+  }
+
+  /** Forgets an event that waits or has failed: of {@code source}, or of any. Returns how many. */
+  public int dismiss(@Nullable String source, String id) {
+    return database.write(
+        session ->
+            session.update(
+                """
+                DELETE FROM @forward WHERE state <> 'sending' AND seq = last_seq AND (source, seq) IN (
+                  SELECT source, seq FROM @inbox WHERE id = ? AND source = coalesce(CAST(? AS text), source))
+                """,
+                id,
+                source));
   }
 
   /** Forgets what is owed. False if the source was not forwarded. */

@@ -1,6 +1,7 @@
 package dev.webhookinbox.forward;
 
 import dev.webhookinbox.books.Events;
+import dev.webhookinbox.books.Portion;
 import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.store.Rows;
 import dev.webhookinbox.store.Session;
@@ -53,45 +54,51 @@ final class Outbox {
         Events.lastSeq(session));
   }
 
-  /** Whether {@link #claim} may find anything. Needs no lock. */
+  /** Whether {@link #claim} may have anything to do. Needs no lock. */
   boolean hasWork() throws SQLException {
-    return session.number(
+    return session
+        .first(
             """
-            SELECT 1 FROM @destination d WHERE source = ? AND state <> 'paused' AND probe_at <= ? AND (
+            SELECT state <> 'paused' AND probe_at <= ? AND (
               EXISTS (SELECT 1 FROM @inbox i WHERE i.source = d.source AND i.seq > d.last_seq)
               OR EXISTS (SELECT 1 FROM @forward f WHERE f.source = d.source AND f.due_at <= ?)
               OR (state = 'down' AND EXISTS (SELECT 1 FROM @forward f WHERE f.source = d.source AND f.state = 'waiting')))
+            FROM @destination d WHERE source = ?
             """,
-            source,
+            row -> row.getBoolean(1),
             now,
-            now)
-        > 0;
+            now,
+            source)
+        .orElse(true);
   }
 
   /** What is due, and then what is new; while the app is down, one event now and then. */
   List<Claim> claim(long until) throws SQLException {
-    record Place(long cursor, boolean down, long downSince) {}
-    Place place =
+    record Position(long cursor, boolean down, long downSince) {}
+    Position position =
         session
             .first(
                 "SELECT last_seq, state, down_since FROM @destination WHERE source = ? AND state <>"
                     + " 'paused' AND probe_at <= ?",
-                row -> new Place(row.getLong(1), row.getString(2).equals("down"), row.getLong(3)),
+                row ->
+                    new Position(row.getLong(1), row.getString(2).equals("down"), row.getLong(3)),
                 source,
                 now)
             .orElse(null);
-    if (place == null) {
+    if (position == null) {
+      register(); // In case it was stopped from elsewhere, while this process is still set to
+      // forward.
       return List.of();
     }
     List<Claim> claims = new ArrayList<>();
-    if (!place.down) {
+    if (!position.down) {
       claims.addAll(rows("due_at <= ? ORDER BY due_at LIMIT " + CLAIM_EVENTS, now));
     }
     // After the cursor was set back, an event can be both due and new: claim its row only once.
-    claimNew(place.cursor, place.down)
+    claimNew(position.cursor, position.down)
         .filter(fresh -> claims.stream().noneMatch(fresh::sameEvents))
         .ifPresent(claims::add);
-    if (place.down) {
+    if (position.down) {
       // A probe is a new event if there is one, since one that has failed may be at fault itself.
       claims.addAll(
           claims.isEmpty()
@@ -99,7 +106,9 @@ final class Outbox {
               : List.of());
       session.update(
           "UPDATE @destination SET probe_at = ? WHERE source = ?",
-          now + Math.min(Math.max(MIN_PROBE_MILLIS, (now - place.downSince) / 4), MAX_PROBE_MILLIS),
+          now
+              + Math.min(
+                  Math.max(MIN_PROBE_MILLIS, (now - position.downSince) / 4), MAX_PROBE_MILLIS),
           source);
     }
     session.queue(
@@ -246,14 +255,10 @@ final class Outbox {
             time));
   }
 
-  /** The first few, by their sizes; at least one. */
   private static <T> List<T> withinBytes(List<Map.Entry<T, Long>> sized) {
-    List<T> first = new ArrayList<>();
-    for (long bytes = 0; first.size() < sized.size() && bytes < CLAIM_BYTES; ) {
-      bytes += sized.get(first.size()).getValue();
-      first.add(sized.get(first.size()).getKey());
-    }
-    return first;
+    return Portion.within(CLAIM_BYTES, sized, Map.Entry::getValue).stream()
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   private Rows<Claim> keys(Collection<Claim> claims) {

@@ -88,7 +88,7 @@ final class Sender implements AutoCloseable {
       return Optional.of(Failure.untried(seq, parcel.claim));
     }
     Failure failure;
-    boolean unreachable = false;
+    boolean surelyDown = false;
     try {
       Destination.Message message = destination.message(parcel.event, parcel.body, clock.instant());
       Outbound.Reply reply =
@@ -107,16 +107,16 @@ final class Sender implements AutoCloseable {
               reply.status(),
               Printable.of(text.substring(0, Math.min(text.length(), KEPT_ANSWER_LENGTH))),
               reply.retryAfter());
-      unreachable =
+      surelyDown =
           reply.status() == Failure.GONE
               || (reply.retryAfter() != null && failure.isOutage() && failuresInARow.get() > 0);
-    } catch (IOException | GeneralSecurityException | RuntimeException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException | OutOfMemoryError e) {
       failure = new Failure(seq, parcel.claim, null, Printable.firstLine(e), null);
-      unreachable = e instanceof ConnectException;
+      surelyDown = e instanceof ConnectException;
     }
-    // The retries of events that the app rejects come in runs, though it is up.
-    boolean telling = parcel.claim.attempts() == 0 || failure.isOutage();
-    if (unreachable || (telling && failuresInARow.incrementAndGet() >= FAILURES_OF_AN_OUTAGE)) {
+    // Events that the app keeps rejecting are retried together, which is no sign of an outage.
+    boolean suspicious = parcel.claim.attempts() == 0 || failure.isOutage();
+    if (surelyDown || (suspicious && failuresInARow.incrementAndGet() >= FAILURES_OF_AN_OUTAGE)) {
       outage = failure;
     }
     return Optional.of(failure);

@@ -11,11 +11,13 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
+import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -84,7 +86,8 @@ public final class Outbound {
             .body();
       }
     } catch (ConnectException e) {
-      throw new ConnectException("cannot connect");
+      throw new ConnectException(
+          e.getCause() instanceof UnresolvedAddressException ? "no such host" : "cannot connect");
     } catch (IOException e) {
       throw new IOException(
           System.nanoTime() - deadline >= 0
@@ -102,23 +105,26 @@ public final class Outbound {
     requireNonNull(CLIENT);
   }
 
-  /** In seconds, or as a date. */
+  /** Given in seconds, or as a date. No answer may put us off for more than a day. */
   private static @Nullable Duration retryAfter(HttpResponse.ResponseInfo head) {
     String text = head.headers().firstValue("Retry-After").orElse("");
+    if (text.isEmpty()) {
+      return null;
+    }
     try {
-      return text.isEmpty()
-          ? null
-          : text.matches("[0-9]{1,9}")
+      Duration asked =
+          text.matches("[0-9]{1,9}")
               ? Duration.ofSeconds(Long.parseLong(text))
               : Duration.between(
                   Instant.now(),
                   ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME).toInstant());
+      return Collections.min(List.of(asked, Duration.ofDays(1)));
     } catch (DateTimeParseException e) {
       return null;
     }
   }
 
-  /** A request's own timeout ends with the answer's head. */
+  /** Bounds the body in size and time: a request's own timeout covers only the headers. */
   private static final class Bounded implements HttpResponse.BodySubscriber<Reply> {
     private final HttpResponse.ResponseInfo head;
     private final int maxBytes;

@@ -1,4 +1,4 @@
-/** Internal: reading a request within bounds, and writing an answer. */
+/** Internal: bounded requests in and out, answers, and this process's counts of them. */
 @NullMarked
 package dev.webhookinbox.http;
 

@@ -153,7 +153,8 @@ final class JdbcInbox implements Inbox {
                       "",
                       Sha256.of("", held.delivery().body()),
                       inAscii,
-                      held.delivery()),
+                      held.delivery(),
+                      held.origin()),
                   first.outcome())));
     } else {
       PendingDelivery.refuse(

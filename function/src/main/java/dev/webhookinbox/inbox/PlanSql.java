@@ -83,6 +83,7 @@ final class PlanSql {
               .text("source", Unusable::source)
               .text("event_id", Unusable::id)
               .text("type", Unusable::type)
+              .text("origin", hold -> hold.origin().label())
               .text("reason", hold -> hold.problem().code().label())
               .text("message", hold -> hold.problem().inFull())
               .number("received_at", hold -> hold.delivery().receivedAt().toEpochMilli())

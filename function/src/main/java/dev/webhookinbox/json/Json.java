@@ -82,8 +82,12 @@ public final class Json {
    * What lies around the array is repeated for each, and so is bounded.
    */
   public List<byte[]> split(String pointer) throws Refusal {
-    if (!(node.at(pointer) instanceof ArrayNode array) || array.size() > MAX_PARTS) {
-      throw at(pointer).expected("an array of up to " + MAX_PARTS + " events");
+    if (!(node.at(pointer) instanceof ArrayNode array)) {
+      throw at(pointer).expected("an array of events");
+    } else if (array.size() > MAX_PARTS) {
+      throw new Refusal(
+          Code.INVALID_EVENT,
+          "a batch may have up to " + MAX_PARTS + " events, and this has " + array.size());
     }
     ArrayNode all = array.arrayNode().addAll(array);
     try {
@@ -224,8 +228,9 @@ public final class Json {
   }
 
   public Refusal expected(String what) {
+    String place = path.isEmpty() ? "the top level" : path;
     return new Refusal(
-        Code.INVALID_EVENT, "expected " + what + " at " + path + ", but found " + found());
+        Code.INVALID_EVENT, "expected " + what + " at " + place + ", but found " + found());
   }
 
   /** A number as it was written; null for anything else. */

@@ -41,7 +41,8 @@ public final class JsonText {
   private static final int MAX_DEPTH = 200;
 
   /**
-   * A tree takes up to 60 bytes for each token. A body over 10 MB may have one for each 10 bytes.
+   * Each token takes up to 60 bytes in a tree. A body may have this many, or one for each 10 of its
+   * bytes if that is more.
    */
   private static final int MAX_TOKENS = 1_000_000;
 

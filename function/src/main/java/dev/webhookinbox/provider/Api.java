@@ -101,6 +101,13 @@ public interface Api {
     return false;
   }
 
+  /**
+   * Whether one key serves two endpoints, a platform's and its sellers', each with its own money.
+   */
+  default boolean hasSellersEndpoint() {
+    return false;
+  }
+
   int callsPerMinute();
 
   /** Events come before objects, and payments before their refunds. */

@@ -35,14 +35,14 @@ public record ApiAccess(Api api, URI url, boolean live) {
     boolean live = requireNonNullElse(api.isLive(), !sandbox && !url.contains("sandbox"));
     if (!key.reveal().matches("[!-~]+")) {
       options.reject("API_KEY", "it has a space, or a character that no key has: copy it again");
-    } else if (live ? sandbox : !sandbox && !api.marksItsMode()) {
+    } else if (live && sandbox) {
+      options.reject("API_KEY", "it is a live key, and this source is a sandbox");
+    } else if (!live && !sandbox && !api.marksItsMode()) {
       options.reject(
           "API_KEY",
-          live
-              ? "it is a live key, and this source is a sandbox"
-              : "it is for test mode, and this source counts as live: set "
-                  + options.variable("LIVE")
-                  + "=false, or use a live key");
+          "it is for test mode, and this source counts as live: set "
+              + options.variable("LIVE")
+              + "=false, or use a live key");
     }
     return new ApiAccess(api, URI.create(url), live);
   }

@@ -45,6 +45,10 @@ final class Custom implements Provider {
           "set it to a JSON Pointer such as /events, and ID to a pointer within each event");
     }
     type = requireNonNullElse(field(options, "TYPE", batch), new Field.Fixed(UNTYPED));
+    if (type instanceof Field.InHeader
+        && options.get("TYPE", "").equalsIgnoreCase(options.get("ID"))) {
+      options.reject("TYPE", "it names the same header as ID: choose another, or leave it out");
+    }
     Header signature = header(options, "", "the name of the header that holds the signature");
     String signed = signed(options);
     answersEmpty = options.choose("ANSWER", List.of("json", "empty")).equals("empty");
@@ -106,7 +110,7 @@ final class Custom implements Provider {
     return answersEmpty ? "" : null;
   }
 
-  /** Slack's, which it sends before it will deliver. */
+  /** Slack's {@code url_verification} handshake, which comes before any event. */
   @Override
   public @Nullable String challenge(Delivery delivery) {
     try {

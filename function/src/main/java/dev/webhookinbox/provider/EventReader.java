@@ -64,7 +64,8 @@ final class EventReader {
           "",
           Sha256.of("\0", delivery.body()),
           refusal.problem(),
-          delivery.keeping(headers));
+          delivery.keeping(headers),
+          origin);
     }
   }
 
@@ -111,12 +112,12 @@ final class EventReader {
           delivery,
           booking.context(origin, seal));
     } catch (Refusal refusal) {
-      // A provider's id names one event, whatever its bytes. A native sender may try it again.
+      // A provider's retries are held once. A native sender may correct a body and keep its id.
       String fingerprint =
           id.isEmpty() || provider instanceof Native
               ? Sha256.of(type + '\0', delivery.body())
               : Sha256.of(type);
-      return new Unusable(source, id, type, fingerprint, refusal.problem(), kept);
+      return new Unusable(source, id, type, fingerprint, refusal.problem(), kept, origin);
     }
   }
 

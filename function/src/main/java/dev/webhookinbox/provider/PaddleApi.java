@@ -35,7 +35,7 @@ record PaddleApi(Secret key) implements Api {
     return key.reveal().startsWith("pdl_") ? key.reveal().startsWith("pdl_live_") : null;
   }
 
-  /** Of 240, so that the user's own calls from this address still get through. */
+  /** Paddle allows an address 240 a minute. The rest are left for the user's own calls. */
   @Override
   public int callsPerMinute() {
     return 200;

@@ -61,6 +61,11 @@ final class PayPal implements Provider {
   }
 
   @Override
+  public boolean isSlowToVerify() {
+    return true;
+  }
+
+  @Override
   public Field id() {
     return Field.inBody("/id");
   }

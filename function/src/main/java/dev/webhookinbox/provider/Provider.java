@@ -20,6 +20,11 @@ interface Provider {
   /** How deliveries are signed. Throws, in words that do not show it, if the secret is no key. */
   Verifier verifier(Secret secret) throws GeneralSecurityException;
 
+  /** Whether verifying can cost more than an HMAC: a fetch, a parse, or a public key's check. */
+  default boolean isSlowToVerify() {
+    return false;
+  }
+
   /** Where the sender's id for the event is, if it has one. */
   @Nullable Field id();
 

@@ -112,12 +112,9 @@ public final class Source {
     return provider instanceof Native;
   }
 
-  /**
-   * Whether {@link #authenticate} can cost more than an HMAC: a fetch, a parse, or a public key's
-   * check.
-   */
+  /** See {@link Provider#isSlowToVerify}. */
   public boolean isSlowToVerify() {
-    return provider instanceof PayPal || provider instanceof Adyen || provider instanceof Standard;
+    return provider.isSlowToVerify();
   }
 
   /** See {@link Keyring#authenticate}. */

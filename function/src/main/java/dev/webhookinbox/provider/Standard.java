@@ -32,6 +32,11 @@ final class Standard implements Provider {
   }
 
   @Override
+  public boolean isSlowToVerify() {
+    return true;
+  }
+
+  @Override
   public Field id() {
     return new Field.InHeader(header("id"));
   }

@@ -50,6 +50,11 @@ record StripeApi(Secret key) implements Api {
   }
 
   @Override
+  public boolean hasSellersEndpoint() {
+    return true;
+  }
+
+  @Override
   public int callsPerMinute() {
     return 1500;
   }

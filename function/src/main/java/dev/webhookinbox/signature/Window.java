@@ -19,7 +19,8 @@ public record Window(long toleranceSeconds) {
       throw new Refusal(
           Code.TIMESTAMP_IN_FUTURE,
           millis
-              ? "the timestamp is in milliseconds: send Unix seconds"
+              ? "the timestamp is in milliseconds: send Unix seconds or, for a custom source, set"
+                  + " its TIMESTAMP_FORMAT"
               : outside(-age + " s in the future"));
     }
   }

@@ -35,8 +35,9 @@ final class ApiClient implements Api.Client {
   private final Runnable heartbeat;
   private Instant minuteEnds = Instant.MIN;
   private int callsThisMinute;
+  private Instant lastBeat = Instant.now();
 
-  /** {@code heartbeat} runs whenever a call or a wait may have taken a while. */
+  /** {@code heartbeat} runs before a call or during a wait, often enough to keep a lease. */
   ApiClient(ApiAccess access, Sync.Limits limits, Instant deadline, Runnable heartbeat) {
     this.access = access;
     this.limits = limits;
@@ -77,8 +78,9 @@ final class ApiClient implements Api.Client {
   private Outbound.Reply call(Api.Request request) throws IOException {
     Duration left = Duration.between(Instant.now(), deadline);
     if (left.isNegative() || Thread.currentThread().isInterrupted()) {
-      throw new Interruption("its time ran out");
+      throw Interruption.outOfTime();
     }
+    beat();
     Map<String, List<String>> headers = new HashMap<>();
     Stream.of(access.api().headers(), request.headers())
         .forEach(some -> some.forEach((name, value) -> headers.put(name, List.of(value))));
@@ -115,7 +117,7 @@ final class ApiClient implements Api.Client {
   private void keepToTheRate() {
     if (callsThisMinute == access.api().callsPerMinute()
         && !await(Duration.between(Instant.now(), minuteEnds))) {
-      throw new Interruption("its time ran out");
+      throw Interruption.outOfTime();
     }
     if (!Instant.now().isBefore(minuteEnds)) {
       minuteEnds = Instant.now().plusSeconds(60);
@@ -131,10 +133,17 @@ final class ApiClient implements Api.Client {
       return false;
     }
     while (Instant.now().isBefore(until) && !Thread.currentThread().isInterrupted()) {
-      heartbeat.run();
+      beat();
       LockSupport.parkNanos(
           Math.min(Duration.between(Instant.now(), until).toNanos(), limits.call().toNanos() / 4));
     }
     return true;
+  }
+
+  private void beat() {
+    if (lastBeat.plus(limits.lease().dividedBy(6)).isBefore(Instant.now())) {
+      heartbeat.run();
+      lastBeat = Instant.now();
+    }
   }
 }

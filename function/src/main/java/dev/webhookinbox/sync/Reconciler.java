@@ -44,7 +44,7 @@ final class Reconciler {
    * @param from where the pass begins. An unreadable item is dated so, since it has no time of its
    *     own, and a later pass from there lists it again.
    */
-  record Window(Instant floor, Instant start, Instant from) {}
+  record Cutoffs(Instant floor, Instant start, Instant from) {}
 
   final Map<String, Difference> differences = new LinkedHashMap<>();
   long recovered;
@@ -73,7 +73,7 @@ final class Reconciler {
    * @param objects whether its events were made around objects, and so are worth keeping only for
    *     their money
    */
-  void take(List<byte[]> bodies, boolean objects, Window window, Instant now) {
+  void take(List<byte[]> bodies, boolean objects, Cutoffs cutoffs, Instant now) {
     List<Reading> readings = new ArrayList<>();
     for (byte[] body : bodies) {
       Delivery delivery = new Delivery(Map.of(), body, now);
@@ -86,9 +86,9 @@ final class Reconciler {
         if (isNotMoney && dryRun) {
           notMoney.add(event.context().payment());
         }
-        if (!latest.isBefore(window.floor()) || isNotMoney) {
+        if (!latest.isBefore(cutoffs.floor()) || isNotMoney) {
           readings.add(
-              latest.isBefore(window.start()) || isNotMoney ? event.from(Origin.HISTORY) : event);
+              latest.isBefore(cutoffs.start()) || isNotMoney ? event.from(Origin.HISTORY) : event);
         }
       } else {
         readings.add(reading);
@@ -96,7 +96,7 @@ final class Reconciler {
       reading.events().forEach(event -> told(event).forEach(entry -> listed.add(hash(entry))));
     }
     List<Reading> wanted =
-        inbox.database().read(session -> compare(session, readings, objects, window));
+        inbox.database().read(session -> compare(session, readings, objects, cutoffs));
     if (!dryRun) {
       apply(wanted);
     }
@@ -104,7 +104,8 @@ final class Reconciler {
 
   /** Returns those that are to be applied. An id that the inbox has is not looked at again. */
   private List<Reading> compare(
-      Session session, List<Reading> readings, boolean objects, Window window) throws SQLException {
+      Session session, List<Reading> readings, boolean objects, Cutoffs cutoffs)
+      throws SQLException {
     Set<String> known = new HashSet<>();
     session.queue(
         "SELECT id, source FROM @inbox WHERE id {IN}",
@@ -125,7 +126,7 @@ final class Reconciler {
             source.name() + ":event:" + reading.id(),
             "unreadable",
             unusable.problem().message(),
-            window.from());
+            cutoffs.from());
         continue;
       }
       Event event = (Event) reading;
@@ -146,7 +147,7 @@ final class Reconciler {
         }
       } catch (Refusal conflict) {
         journal.settle(false);
-        told(event)
+        Stream.concat(event.entries().stream().filter(journal::contradicts), told(event))
             .findFirst()
             .ifPresent(
                 entry ->

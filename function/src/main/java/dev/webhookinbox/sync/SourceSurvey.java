@@ -98,11 +98,11 @@ final class SourceSurvey {
         totals.stream()
             .map(total -> requireNonNullElse(total.account(), ""))
             .collect(Collectors.toCollection(TreeSet::new));
-    // Format 1 knew no accounts, so its entries do not show that the source has money of its own.
+    // Only a delivery shows that the source has money of its own, and format 1 knew no accounts.
     if (accounts.size() > 1
         && session.number(
                 "SELECT 1 FROM @ledger l JOIN @inbox i ON i.seq = l.seq WHERE l.source = ? AND"
-                    + " account IS NULL AND headers IS NOT NULL LIMIT 1",
+                    + " account IS NULL AND origin = 'webhook' AND headers IS NOT NULL LIMIT 1",
                 source.name())
             == 0) {
       accounts.remove("");

@@ -13,8 +13,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,29 +84,31 @@ public final class Sync {
   private static final Duration AFTER_TIME_RAN_OUT = Duration.ofSeconds(10);
 
   private final Inbox inbox;
+  private final Collection<Source> sources;
   private final Clock clock;
   private final Progress progress;
   private final Limits limits;
 
-  public Sync(Inbox inbox, Clock clock, Progress progress) {
-    this(inbox, clock, progress, Limits.USUAL);
+  public Sync(Inbox inbox, Collection<Source> sources, Clock clock, Progress progress) {
+    this(inbox, sources, clock, progress, Limits.USUAL);
   }
 
-  Sync(Inbox inbox, Clock clock, Progress progress, Limits limits) {
+  Sync(Inbox inbox, Collection<Source> sources, Clock clock, Progress progress, Limits limits) {
     this.inbox = inbox;
+    this.sources = sources;
     this.clock = clock;
     this.progress = progress;
     this.limits = limits;
   }
 
   /**
-   * With {@code since}, it also imports history. It waits a while for another process that is at
-   * it.
+   * With {@code since}, it also imports history. It waits a while for a lease that another process
+   * holds.
    */
   public Result now(
-      Collection<Source> sources, @Nullable Instant since, boolean dryRun, Instant deadline) {
+      Collection<Source> chosen, @Nullable Instant since, boolean dryRun, Instant deadline) {
     Result all = Result.NOTHING;
-    for (Source source : sources) {
+    for (Source source : chosen) {
       Lease lease = dryRun ? null : lease(source);
       if (source.api() == null) {
         all = all.plus(Result.leftOut(source.name() + ": " + source.whyNoSync()));
@@ -116,11 +121,14 @@ public final class Sync {
     return all;
   }
 
-  /** Syncs each source whose time has come, unless another process is at it. */
-  public Result due(Collection<Source> sources, Instant deadline) {
+  /** Syncs each source that is due and not leased: first the one that has waited longest. */
+  public Result due(Instant deadline) {
+    List<Source> synced = sources.stream().filter(source -> source.api() != null).toList();
+    Map<Source, Long> dueAt =
+        synced.stream().collect(Collectors.toMap(source -> source, this::dueAt));
     Result all = Result.NOTHING;
-    for (Source source : sources) {
-      if (source.api() != null && Instant.now().isBefore(deadline) && isDue(source)) {
+    for (Source source : synced.stream().sorted(Comparator.comparing(dueAt::get)).toList()) {
+      if (Instant.now().isBefore(deadline) && requireNonNull(dueAt.get(source)) <= clock.millis()) {
         Lease lease = lease(source);
         all = lease.take(true) ? all.plus(run(source, lease, null, true, deadline)) : all;
       }
@@ -139,9 +147,13 @@ public final class Sync {
   }
 
   /** A read, so that a source that is not due costs no commit. */
-  private boolean isDue(Source source) {
+  private long dueAt(Source source) {
     String sql = "SELECT due_at FROM @sync WHERE source = ?";
-    return inbox.database().read(session -> session.number(sql, source.name())) <= clock.millis();
+    return inbox.database().read(session -> session.number(sql, source.name()));
+  }
+
+  private boolean hasTwin(Source source) {
+    return sources.stream().filter(other -> other.provider().equals(source.provider())).count() > 1;
   }
 
   private Lease lease(Source source) {
@@ -179,14 +191,12 @@ public final class Sync {
     Duration rest = INTERVAL;
     try {
       if (error == null) {
-        run.run(since, scheduled);
+        run.run(since, hasTwin(source), scheduled);
       }
     } catch (Interruption e) {
       error = e.getMessage();
-      rest =
-          Collections.max(
-              List.of(
-                  e.retryAfter, Instant.now().isAfter(deadline) ? AFTER_TIME_RAN_OUT : INTERVAL));
+      boolean outOfTime = e.outOfTime || Instant.now().isAfter(deadline);
+      rest = Collections.max(List.of(e.retryAfter, outOfTime ? AFTER_TIME_RAN_OUT : INTERVAL));
     } catch (Refusal e) {
       error = "its API's answer cannot be read: " + e.problem().message();
     }

@@ -50,6 +50,7 @@ final class SyncRun {
 
   private Bookmark bookmark;
   private long items;
+  private int differencesSaved;
 
   SyncRun(
       Inbox inbox,
@@ -73,12 +74,21 @@ final class SyncRun {
   /**
    * Finishes any pass that was cut short, and then makes one up to now.
    *
+   * @param hasTwin whether another source has the same provider
    * @param scheduled whether a finished pass is enough if it began within the interval. Otherwise a
    *     source whose every pass outlasts a tick would never be complete, and never rest.
    */
-  void run(@Nullable Instant since, boolean scheduled) throws Refusal {
+  void run(@Nullable Instant since, boolean hasTwin, boolean scheduled) throws Refusal {
     Api.Survey survey =
         database.read(session -> SourceSurvey.of(session, source, access, bookmark));
+    if (hasTwin
+        && access.api().hasSellersEndpoint()
+        && survey.accounts().isEmpty()
+        && !survey.latest().isPresent()) {
+      throw new Interruption(
+          "it waits for a first delivery, which shows whether it takes a platform's money or its"
+              + " sellers'");
+    }
     List<Api.Listing> listings = access.api().listings(survey, client);
     Long history = since == null ? null : since.toEpochMilli();
     Bookmark.Pass unfinished = bookmark.unfinished();
@@ -142,20 +152,20 @@ final class SyncRun {
                 .map(Api.Listing::name)
                 .toList()
                 .indexOf(String.valueOf(start.listing())));
-    Reconciler.Window window =
-        new Reconciler.Window(floor, Instant.ofEpochMilli(bookmark.start()), objectsFrom);
+    Reconciler.Cutoffs cutoffs =
+        new Reconciler.Cutoffs(floor, Instant.ofEpochMilli(bookmark.start()), objectsFrom);
     for (Api.Listing listing : listings.subList(first, listings.size())) {
-      if (!listing.name().equals(place().listing())) {
+      if (!listing.name().equals(currentPass().listing())) {
         // So that a run that is cut short here does not read the finished listing again.
-        bookmark = bookmark.with(bookmark.mark(), place().at(listing.name(), null, null));
+        bookmark = bookmark.with(bookmark.mark(), currentPass().at(listing.name(), null, null));
       }
       if (listing.kept() != null) {
-        list(listing, Collections.max(List.of(behind, eventsReach)), to, window);
+        list(listing, Collections.max(List.of(behind, eventsReach)), to, cutoffs);
       } else if (thorough || behind.isBefore(eventsReach)) {
-        list(listing, lookBack ? objectsFrom.minus(listing.lookback()) : objectsFrom, to, window);
+        list(listing, lookBack ? objectsFrom.minus(listing.lookback()) : objectsFrom, to, cutoffs);
       }
     }
-    Bookmark.Pass done = place();
+    Bookmark.Pass done = currentPass();
     // A refusal leaves a gap, so the mark stays, and the whole pass is left to be made again.
     save(
         done.refusal() == null
@@ -169,8 +179,8 @@ final class SyncRun {
   }
 
   /** A listing that is refused, or makes no sense, does not keep the others from being read. */
-  private void list(Api.Listing listing, Instant from, Instant to, Reconciler.Window window) {
-    String resumed = place().cursor();
+  private void list(Api.Listing listing, Instant from, Instant to, Reconciler.Cutoffs cutoffs) {
+    String resumed = currentPass().cursor();
     Set<String> pages = new HashSet<>();
     try {
       String cursor = resumed;
@@ -182,8 +192,10 @@ final class SyncRun {
           throw new Interruption(
               "the list of " + listing.name() + " never ends", true, Duration.ZERO);
         }
-        reconciler.take(page.events(), listing.kept() == null, window, clock.instant());
-        save(bookmark.with(bookmark.mark(), place().at(listing.name(), cursor, page.openSince())));
+        reconciler.take(page.events(), listing.kept() == null, cutoffs, clock.instant());
+        save(
+            bookmark.with(
+                bookmark.mark(), currentPass().at(listing.name(), cursor, page.openSince())));
         items += page.events().size();
         progress.report("syncing " + source.name() + ", " + listing.name(), items, 0);
       } while (cursor != null);
@@ -195,10 +207,11 @@ final class SyncRun {
         save(bookmark);
         throw e;
       } else if (resumed != null && pages.isEmpty()) { // The cursor may have expired.
-        save(bookmark.with(bookmark.mark(), place().at(listing.name(), null, null)));
-        list(listing, from, to, window);
+        save(bookmark.with(bookmark.mark(), currentPass().at(listing.name(), null, null)));
+        list(listing, from, to, cutoffs);
       } else {
-        refuse(String.valueOf(e.getMessage()));
+        refuse(
+            (listing.account() == null ? "" : "for " + listing.account() + ", ") + e.getMessage());
       }
     }
   }
@@ -212,10 +225,10 @@ final class SyncRun {
   }
 
   private void refuse(String why) {
-    save(bookmark.with(bookmark.mark(), place().refused(why)));
+    save(bookmark.with(bookmark.mark(), currentPass().refused(why)));
   }
 
-  /** A date that is later than the mark does not narrow a pass. */
+  /** The earlier of the mark and the day from which history is wanted. */
   private Instant beginning(Bookmark.Pass pass) {
     return pass.since() == null
         ? behindTheMark()
@@ -226,13 +239,16 @@ final class SyncRun {
     return Instant.ofEpochMilli(Math.max(bookmark.start(), bookmark.mark() - OVERLAP.toMillis()));
   }
 
-  private Bookmark.Pass place() {
+  private Bookmark.Pass currentPass() {
     return requireNonNull(bookmark.unfinished());
   }
 
   private void save(Bookmark next) {
     if (lease != null) {
-      lease.save(next, session -> Difference.store(session, reconciler.differences.values()));
+      List<Difference> fresh =
+          reconciler.differences.values().stream().skip(differencesSaved).toList();
+      lease.save(next, session -> Difference.store(session, fresh));
+      differencesSaved += fresh.size();
     }
     bookmark = next;
   }

@@ -1,4 +1,7 @@
-/** Internal: text for hashes, JSON and terminals. Depends on no other package. */
+/**
+ * Internal: small helpers for hashes, secrets, zones, printing and threads. Depends on no other
+ * package.
+ */
 @NullMarked
 package dev.webhookinbox.text;
 

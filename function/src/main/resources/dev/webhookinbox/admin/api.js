@@ -8,7 +8,7 @@ export const token = {
   forget: () => sessionStorage.removeItem(TOKEN_KEY),
 };
 
-export class Failure extends Error {
+class Failure extends Error {
   constructor(status, message, isOurs = false) {
     super(message);
     this.status = status;
@@ -21,7 +21,7 @@ export class Failure extends Error {
 export async function request(path, options) {
   const headers = { Authorization: 'Bearer ' + token.get() };
   const unreachable = () => {
-    throw new Failure(0, 'no answer came; check that the server is running');
+    throw new Failure(0, options?.signal?.aborted ? 'no answer came in time' : 'no answer came; check that the server is running');
   };
   const response = await fetch(path, { ...options, headers }).catch(unreachable);
   if (response.ok) {

@@ -48,4 +48,5 @@ export async function refresh() {
 }
 
 $('retry-all').addEventListener('click', actions.once(() => actions.act('Forwarding', 'POST', 'forwards/retry', (left) =>
-  element('p', {}, left.forwards.length ? 'Tried again, and some are still not sent.' : 'Your app has every event.'))));
+  element('p', {}, left.destinations.some((each) => each.queued + each.waiting + each.failed)
+    ? 'Tried again, and some are still not sent.' : 'Your app has every event.'))));

@@ -73,7 +73,7 @@ async function refresh({ isUnasked } = {}) {
     loadAttention(async (get) => Object.assign(...await Promise.all([get('held', { limit: shown.held }), get('status')]))),
     // Refusals are in memory, so they can tell of a database that is away.
     loadRefusals((get) => get('refusals')),
-        money.refresh(),
+    money.refresh(),
     flows.refresh(),
     // A search in the bodies may read them all.
     isUnasked && search.containing ? undefined : refreshEvents(),

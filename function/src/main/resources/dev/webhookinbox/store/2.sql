@@ -84,6 +84,7 @@ WHERE q.total_id = total.id;
 CREATE TABLE @effects (names {TEXT} NOT NULL) {STRICT};
 INSERT INTO @effects (names) SELECT 'those of an earlier version' FROM @held WHERE had_effects = 1 LIMIT 1;
 ALTER TABLE @held DROP COLUMN had_effects;
+ALTER TABLE @held ADD COLUMN origin {TEXT} NOT NULL DEFAULT 'webhook';
 CREATE INDEX held_event ON @held (event_id);
 
 CREATE TABLE @seal (

@@ -303,6 +303,20 @@ class AdminRoutesTest extends StockedInbox {
   }
 
   @Test
+  void emptyPeriodOrDryRunIsRefusedAndNotIgnored() throws Exception {
+    for (String route :
+        List.of(
+            "GET totals?month=",
+            "GET ledger?from=",
+            "GET days?to=",
+            "POST prune?days=0&dry_run",
+            "DELETE held/" + HELD_ID + "?dry_run")) {
+      assertThat(call(route).status()).as(route).isEqualTo(400);
+    }
+    assertThat(database.count("held") + database.count("body")).isEqualTo(2);
+  }
+
+  @Test
   void cursorPastTheEndIsRefused() throws Exception {
     assertThat(call("GET events?after=1").status()).isEqualTo(200);
     assertThat(call("GET events?after=2").status()).isEqualTo(400);

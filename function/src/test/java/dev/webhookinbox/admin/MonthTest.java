@@ -102,13 +102,27 @@ class MonthTest extends StockedInbox {
     Arguments arguments = new Arguments().with("locale", "de_DE.UTF-8");
     ByteArrayOutputStream file = new ByteArrayOutputStream();
 
-    new Csv(arguments)
+    listings()
+        .csv(arguments)
         .write(Sheet.ledger(listings(), arguments), true, new PrintStream(file, true, UTF_8));
 
     assertThat(file.toString(UTF_8).lines())
         .containsExactly(
             "\uFEFFat;source;account;mode;kind;reference;payment;net;currency;key",
             "2027-01-15 13:00:00;shop;;live;refund;'=größe;p;-1234,56;USD;shop:refund:=größe");
+  }
+
+  @Test
+  void everyTimeForExcelIsLocal() {
+    stock(payment("a", 1, NOON));
+    Arguments arguments = new Arguments().with("locale", "en");
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+
+    listings()
+        .csv(arguments)
+        .write(Sheet.events(listings(), arguments), false, new PrintStream(file, true, UTF_8));
+
+    assertThat(file.toString(UTF_8)).startsWith("1,2027-01-15 13:00:00,");
   }
 
   @Test

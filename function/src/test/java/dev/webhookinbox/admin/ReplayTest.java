@@ -7,6 +7,8 @@ import dev.webhookinbox.books.Progress;
 import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.event.Effect;
+import dev.webhookinbox.event.Event;
+import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.event.Reading;
 import dev.webhookinbox.event.Refusal;
@@ -55,6 +57,18 @@ class ReplayTest extends StockedInbox {
     assertThat(replay(SOURCES)).isEqualTo(new Replay.Summary(0, 0, 0, List.of()));
     assertThat(database.rows("SELECT id FROM orders")).containsExactly("a");
     assertThat(database.total()).isEqualTo(5);
+  }
+
+  @Test
+  void eventThatSyncRecoveredIsStillNoDeliveryAfterAReplay() throws Exception {
+    reopen(BROKEN);
+    stock(((Event) read("default", "{\"id\":\"a\",\"amount\":5}")).from(Origin.SYNC));
+    database.execute("CREATE TABLE orders (id text)");
+    reopen(MENDED);
+
+    replay(SOURCES);
+
+    assertThat(database.rows("SELECT origin FROM inbox")).containsExactly("sync");
   }
 
   @Test
@@ -147,7 +161,13 @@ class ReplayTest extends StockedInbox {
   /** As a faulty reader would have held it. */
   private static Reading misread(String id, Delivery delivery) {
     return new Unusable(
-        "default", id, "", "", new Problem(Problem.Code.INVALID_EVENT, "?"), delivery);
+        "default",
+        id,
+        "",
+        "",
+        new Problem(Problem.Code.INVALID_EVENT, "?"),
+        delivery,
+        Origin.WEBHOOK);
   }
 
   private static Reading read(String source, String body) {

@@ -40,7 +40,16 @@ class CopyTest extends StockedInbox {
             NOON,
             Readings.entry(Entry.Kind.PAYMENT, "native", null, new Money(3, null), true)));
     readings.add(payment("größe", Long.MAX_VALUE - 1, NOON));
-    readings.add(new Event("hub", "h", "t", "f", List.of(), "theirs", delivery(new byte[1], NOON)));
+    readings.add(
+        new Event(
+            "hub",
+            "h",
+            "t",
+            "f",
+            List.of(),
+            "theirs",
+            delivery(new byte[1], NOON),
+            Readings.PLAIN));
     for (int size : List.of(0, 16_384, 16_385, 300_000)) {
       byte[] body = new byte[size];
       new Random(size).nextBytes(body);

@@ -42,7 +42,8 @@ class EventsTest extends StockedInbox {
             "print",
             Readings.of("shop", NOON, reversal, paid, refund),
             "theirs",
-            delivery(body, NOON)));
+            delivery(body, NOON),
+            Readings.PLAIN));
 
     StoredEvent stored = events().get("shop", "é").orElseThrow();
 
@@ -69,7 +70,15 @@ class EventsTest extends StockedInbox {
         event("shop", "told-again", "b", NOON, usd(PAYMENT, "pi", "pi", 25)),
         event("shop", "refunded", "b", NOON.plusSeconds(1), usd(REFUND, "re", "pi", 5)),
         event("other", "paid", "a", NOON),
-        new Event("shop", "hash", "a", "f", List.of(), "theirs", delivery(new byte[1], NOON)));
+        new Event(
+            "shop",
+            "hash",
+            "a",
+            "f",
+            List.of(),
+            "theirs",
+            delivery(new byte[1], NOON),
+            Readings.PLAIN));
 
     assertThat(find(null, null, "pi")).containsExactly(1L, 2L, 3L);
     assertThat(find(null, null, "re")).containsExactly(1L, 2L, 3L);

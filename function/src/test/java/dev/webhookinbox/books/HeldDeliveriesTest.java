@@ -62,8 +62,7 @@ class HeldDeliveriesTest extends StockedInbox {
     stock(gone, unusable("stays", gone.delivery()));
     String id = HeldId.of(gone);
 
-    assertThat(held().remove(id)).isTrue();
-    assertThat(held().remove(id)).isFalse();
+    held().remove(id);
 
     assertThat(held().get(id)).isEmpty();
     assertThat(held().delivery(id)).isEmpty();

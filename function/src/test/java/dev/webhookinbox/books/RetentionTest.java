@@ -1,16 +1,21 @@
 package dev.webhookinbox.books;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.webhookinbox.books.Retention.Pruned;
+import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.event.Outcome;
 import dev.webhookinbox.inbox.StockedInbox;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetentionTest extends StockedInbox {
   private final List<String> steps = new ArrayList<>();
@@ -72,6 +77,48 @@ class RetentionTest extends StockedInbox {
 
     assertThat(prune(NOON.plusMillis(1))).isEqualTo(new Pruned(3, (8 << 20) + 1));
     assertThat(steps).containsExactly("pruning 2/3", "pruning 3/3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "name=J%C3%BCrgen+Doe",
+        "payload=%22j%5Cu00fcrgen+doe%22",
+        "{\"name\":\"J\\u00fcrgen Doe\"}"
+      })
+  void eraseFindsTextHoweverItIsEscaped(String body) throws SQLException {
+    stock(
+        withBody("a", body.getBytes(UTF_8), NOON), withBody("b", "name=Doe".getBytes(UTF_8), NOON));
+
+    new Retention(inbox.database()).erase("j\u00fcrgen doe", false, Progress.NONE);
+
+    assertThat(database.rows("SELECT bytes FROM body")).containsExactly("name=Doe");
+  }
+
+  @Test
+  void eraseKeepsAHeldBodyWhoseIdOrHeaderAloneHasTheText() throws SQLException {
+    stock(
+        unusable(
+            "acme", new Delivery(Map.of("Shop", List.of("acme")), "kept".getBytes(UTF_8), NOON)),
+        unusable("other", delivery("acme".getBytes(UTF_8), NOON)));
+
+    assertThat(new Retention(inbox.database()).erase("acme", false, Progress.NONE).held()).isOne();
+
+    assertThat(database.rows("SELECT event_id, length(body) FROM held ORDER BY 1"))
+        .containsExactly("acme|4", "other|0");
+  }
+
+  @Test
+  void runThatIsBeingForwardedKeepsItsOwnBodiesAlone() throws SQLException {
+    stock(payment("a", 1, NOON), payment("b", 1, NOON), payment("c", 1, NOON));
+    database.execute("INSERT INTO destination VALUES ('shop', 3, 'up', 0, 0, NULL)");
+    database.execute(
+        "INSERT INTO forward (source, seq, last_seq, state, due_at, attempts) VALUES ('shop', 1, 2,"
+            + " 'sending', 0, 0), ('gone', 1, 3, 'sending', 0, 0)");
+
+    prune(NOON.plusMillis(1));
+
+    assertThat(database.rows("SELECT bytes FROM body ORDER BY seq")).containsExactly("a", "b");
   }
 
   private Pruned prune(Instant before) {

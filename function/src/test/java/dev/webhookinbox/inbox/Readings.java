@@ -2,12 +2,14 @@ package dev.webhookinbox.inbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.webhookinbox.event.Context;
 import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.event.Effect;
 import dev.webhookinbox.event.Entry;
 import dev.webhookinbox.event.Entry.Kind;
 import dev.webhookinbox.event.Event;
 import dev.webhookinbox.event.Money;
+import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.event.Outcome;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.event.Problem.Code;
@@ -25,6 +27,10 @@ import java.util.stream.Stream;
 public final class Readings {
   public static final Instant NOW = Instant.parse("2027-01-15T08:00:00Z");
 
+  /** Of a delivered event that its body alone describes. */
+  public static final Context PLAIN =
+      new Context(Origin.WEBHOOK, Map.of(), List.of(), null, null, null);
+
   /** For effects: short, so that no test waits out the real one. */
   public static final Duration DEADLINE = Duration.ofMillis(700);
 
@@ -34,13 +40,14 @@ public final class Readings {
   public static Event payment(String id, long amount) {
     Entry entry = Readings.entry(Kind.PAYMENT, id, id, new Money(amount, null), true);
     return new Event(
-        "default", id, "payment", id + "=" + amount, List.of(entry), null, delivery(id));
+        "default", id, "payment", id + "=" + amount, List.of(entry), null, delivery(id), PLAIN);
   }
 
   /** A provider's event, which its id alone names. */
   public static Event event(String source, String id, Entry... entries) {
     String fingerprint = Sha256.of("told");
-    return new Event(source, id, "told", fingerprint, of(source, NOW, entries), null, delivery(id));
+    return new Event(
+        source, id, "told", fingerprint, of(source, NOW, entries), null, delivery(id), PLAIN);
   }
 
   /** An entry of the default source. The event that tells of it may give it another. */
@@ -77,7 +84,8 @@ public final class Readings {
         "told",
         Sha256.of("told"),
         new Problem(Code.INVALID_EVENT, "no amount"),
-        delivery(id));
+        delivery(id),
+        Origin.WEBHOOK);
   }
 
   /** The same event in another delivery. */
@@ -89,7 +97,8 @@ public final class Readings {
         event.fingerprint(),
         of(event.source(), at, event.entries().toArray(Entry[]::new)),
         event.senderId(),
-        new Delivery(Map.of(), body, at));
+        new Delivery(Map.of(), body, at),
+        PLAIN);
   }
 
   /** An outcome in a word or two: {@code accepted}, {@code held id_reused}. */

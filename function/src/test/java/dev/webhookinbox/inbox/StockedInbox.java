@@ -8,6 +8,7 @@ import dev.webhookinbox.event.Effect;
 import dev.webhookinbox.event.Entry;
 import dev.webhookinbox.event.Event;
 import dev.webhookinbox.event.Money;
+import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.event.Reading;
 import dev.webhookinbox.event.Unusable;
@@ -74,7 +75,8 @@ public abstract class StockedInbox {
         "f",
         Readings.of(source, at, entries),
         null,
-        delivery(id.getBytes(UTF_8), at));
+        delivery(id.getBytes(UTF_8), at),
+        Readings.PLAIN);
   }
 
   protected static Event payment(String id, long cents, Instant at) {
@@ -82,7 +84,7 @@ public abstract class StockedInbox {
   }
 
   protected static Event withBody(String id, byte[] body, Instant at) {
-    return new Event("shop", id, "note", "f", List.of(), null, delivery(body, at));
+    return new Event("shop", id, "note", "f", List.of(), null, delivery(body, at), Readings.PLAIN);
   }
 
   protected static Entry usd(Entry.Kind kind, String reference, String payment, long cents) {
@@ -91,7 +93,7 @@ public abstract class StockedInbox {
 
   protected static Unusable unusable(String id, Delivery delivery) {
     Problem problem = new Problem(Problem.Code.INVALID_EVENT, "no amount");
-    return new Unusable("shop", id, "paid", "", problem, delivery);
+    return new Unusable("shop", id, "paid", "", problem, delivery, Origin.WEBHOOK);
   }
 
   protected static Delivery delivery(byte[] body, Instant at) {

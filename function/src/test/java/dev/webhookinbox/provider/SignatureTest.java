@@ -227,7 +227,7 @@ class SignatureTest {
           """
           1799999588 | signed 412 s ago, the window is 300 s: check both clocks
           1800000412 | signed 412 s in the future, the window is 300 s: check both clocks
-          1800000000123 | the timestamp is in milliseconds: send Unix seconds
+          1800000000123 | the timestamp is in milliseconds: send Unix seconds or, for a custom source, set its TIMESTAMP_FORMAT
           999999999999999999 | signed 999999998199999999 s in the future, the window is 300 s: check both clocks
           """)
   void timeOutsideTheWindowIsExplained(String time, String message) throws Exception {

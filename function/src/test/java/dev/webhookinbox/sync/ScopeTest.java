@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.webhookinbox.books.Progress;
+import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.fixtures.StandIn;
+import dev.webhookinbox.provider.Source;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Sync keeps modes, sellers and hosts apart. */
@@ -21,6 +25,41 @@ class ScopeTest extends SyncedInbox {
 
     assertThat(database.rows("SELECT account, amount FROM total WHERE id > 1 ORDER BY 1"))
         .containsExactly("acct_A|1", "acct_B|20");
+  }
+
+  @Test
+  void ofTwoStripeSourcesNeitherTakesMoneyBeforeADeliveryShowsWhoseItIs() throws Exception {
+    start("stripe");
+    Source platform =
+        Settings.withoutDatabase(
+                Map.of("WEBHOOK_OWN_PROVIDER", "stripe", "WEBHOOK_OWN_SECRET", "s"))
+            .sources()
+            .get("own");
+    Sync sync = new Sync(inbox, List.of(platform, source), clock, Progress.NONE, QUICK);
+    api.pay("own", "", 300, daysAgo(1));
+
+    assertThat(sync.now(List.of(source), daysAgo(3), false, now.plusSeconds(600)).errors())
+        .singleElement()
+        .asString()
+        .contains("first delivery");
+
+    deliver(api.pay("a", "acct_A", 1, daysAgo(2)), daysAgo(2));
+    assertThat(sync.now(List.of(source), daysAgo(3), false, now.plusSeconds(600)).complete())
+        .isTrue();
+    assertThat(net()).isOne();
+  }
+
+  @Test
+  void sourceThatProvesToBeTheSellersStopsTakingThePlatformsMoney() throws Exception {
+    start("stripe");
+    api.pay("early", "", 20, daysAgo(3));
+    sync(daysAgo(4), false);
+    deliver(api.pay("a", "acct_A", 1, daysAgo(2)), daysAgo(2));
+    api.pay("own", "", 300, daysAgo(1));
+
+    sync(daysAgo(4), false);
+
+    assertThat(net()).isEqualTo(21);
   }
 
   @Test

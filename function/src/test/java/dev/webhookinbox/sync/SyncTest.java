@@ -161,11 +161,11 @@ class SyncTest extends SyncedInbox {
     assertThat(sync(daysAgo(90), false).imported()).isEqualTo(200);
     api.fault = call -> null;
     api.calls.clear();
-    Sync sync = new Sync(inbox, clock, Progress.NONE, QUICK);
+    Sync sync = new Sync(inbox, List.of(source), clock, Progress.NONE, QUICK);
 
-    assertThat(sync.due(List.of(source), Instant.MAX)).isEqualTo(Sync.Result.NOTHING);
+    assertThat(sync.due(Instant.MAX)).isEqualTo(Sync.Result.NOTHING);
     clock.advance(Sync.INTERVAL);
-    assertThat(sync.due(List.of(source), now.plusSeconds(600)).imported()).isEqualTo(150);
+    assertThat(sync.due(now.plusSeconds(600)).imported()).isEqualTo(150);
 
     assertThat(api.calls.get(0).query()).containsEntry("starting_after", List.of("ch_p150"));
   }
@@ -173,12 +173,12 @@ class SyncTest extends SyncedInbox {
   @Test
   void scheduledRunRestsOnceItHasFinishedARecentPass() throws Exception {
     start("stripe");
-    Sync sync = new Sync(inbox, clock, Progress.NONE, QUICK);
+    Sync sync = new Sync(inbox, List.of(source), clock, Progress.NONE, QUICK);
     assertThat(sync.now(List.of(source), null, false, Instant.EPOCH).errors())
         .containsExactly("stripe: its time ran out");
     clock.advance(Duration.ofMinutes(1));
 
-    assertThat(sync.due(List.of(source), Instant.MAX).complete()).isTrue();
+    assertThat(sync.due(Instant.MAX).complete()).isTrue();
 
     assertThat(api.calls).hasSize(1);
     assertThat(inbox.database().read(Sync::states).get(0).completeAt()).isNotNull();
@@ -269,7 +269,7 @@ class SyncTest extends SyncedInbox {
         };
     try {
       assertThat(
-              new Sync(inbox, clock, killer, QUICK)
+              new Sync(inbox, List.of(source), clock, killer, QUICK)
                   .now(List.of(source), null, false, Instant.MAX)
                   .differences())
           .isEmpty();

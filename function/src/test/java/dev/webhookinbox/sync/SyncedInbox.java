@@ -64,7 +64,7 @@ abstract class SyncedInbox extends StockedInbox {
   }
 
   Sync.Result sync(Instant since, boolean dryRun) {
-    return new Sync(inbox, clock, Progress.NONE, QUICK)
+    return new Sync(inbox, List.of(source), clock, Progress.NONE, QUICK)
         .now(List.of(source), since, dryRun, Instant.now().plusSeconds(600));
   }
 

@@ -109,10 +109,11 @@ final class EventsCommand extends InboxCommand {
     Listings listings = operations.listings();
     Arguments arguments = arguments().with("body", body);
     if (!follow
-        && format.printed(arguments, listings::events, given -> Sheet.events(listings, given))) {
+        && format.printed(
+            listings, arguments, listings::events, given -> Sheet.events(listings, given))) {
       return 0;
     }
-    Csv csv = new Csv(arguments);
+    Csv csv = listings.csv(arguments);
     boolean tail =
         !format.isCsv() && !format.json && after == null && limit == null && last == null;
     Events.Page page = listings.events(arguments.with("last", tail ? TABLE_ROWS : null));
@@ -208,6 +209,9 @@ final class EventsCommand extends InboxCommand {
   private void hint(Events.Page page, boolean tail) {
     if (page.events().isEmpty()) {
       Terminal.line("No events found. Those that were not applied are under: webhook-inbox held");
+      if (page.payments() != null && !page.payments().isEmpty()) {
+        Terminal.line("Imported ones are listed with --origin history.");
+      }
     } else if (tail && page.events().size() == TABLE_ROWS) {
       Terminal.note(
           "These are the newest "

@@ -2,7 +2,9 @@ package dev.webhookinbox.runner.command;
 
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.runner.output.Terminal;
+import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "forget-effects",
@@ -13,13 +15,19 @@ import picocli.CommandLine.Command;
       ""
     })
 final class ForgetEffectsCommand extends InboxCommand {
+  @Mixin ResultOption result;
+
   @Override
   int run(Operations operations) {
-    Terminal.line(
-        operations.forgetEffects(arguments())
-            ? "Events are now applied without effects. For those that were held meanwhile, run"
-                + " replay."
-            : "This inbox has no effects.");
+    boolean forgotten = operations.forgetEffects(arguments());
+    result.print(
+        Map.of("forgotten", forgotten),
+        () ->
+            Terminal.line(
+                forgotten
+                    ? "Events are now applied without effects. For those that were held meanwhile,"
+                        + " run replay."
+                    : "This inbox has no effects."));
     return 0;
   }
 }

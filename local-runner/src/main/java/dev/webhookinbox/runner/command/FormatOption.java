@@ -1,7 +1,7 @@
 package dev.webhookinbox.runner.command;
 
 import dev.webhookinbox.admin.Arguments;
-import dev.webhookinbox.admin.Csv;
+import dev.webhookinbox.admin.Listings;
 import dev.webhookinbox.admin.Sheet;
 import dev.webhookinbox.admin.UsageException;
 import dev.webhookinbox.runner.output.Terminal;
@@ -39,9 +39,12 @@ final class FormatOption {
 
   /** Prints JSON or CSV, if either was asked for, and says whether it did. */
   boolean printed(
-      Arguments arguments, Function<Arguments, Object> result, Function<Arguments, Sheet> sheet) {
+      Listings listings,
+      Arguments arguments,
+      Function<Arguments, Object> result,
+      Function<Arguments, Sheet> sheet) {
     if (isCsv()) {
-      Terminal.csv(new Csv(arguments), sheet.apply(arguments), true);
+      Terminal.csv(listings.csv(arguments), sheet.apply(arguments), true);
     } else if (json) {
       Terminal.json(result.apply(arguments));
     }

@@ -1,5 +1,6 @@
 package dev.webhookinbox.runner.command;
 
+import dev.webhookinbox.admin.Arguments;
 import dev.webhookinbox.admin.Listings;
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.admin.Sheet;
@@ -7,6 +8,7 @@ import dev.webhookinbox.forward.Forwards;
 import dev.webhookinbox.runner.output.Table;
 import dev.webhookinbox.runner.output.Terminal;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -16,21 +18,19 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "forwards",
     sortOptions = false,
-    subcommands = {ForwardsCommand.Retry.class, ForwardsCommand.Stop.class},
+    subcommands = {
+      ForwardsCommand.Retry.class,
+      ForwardsCommand.Dismiss.class,
+      ForwardsCommand.Stop.class
+    },
     header = "List the events that your app does not have yet, and why.",
     description = {
-      "An event is retried for three days. Then it is failed, and stays until you retry it.",
+      "An event is retried for three days. Then it is failed, and stays until you retry or dismiss"
+          + " it.",
       ""
     })
 final class ForwardsCommand extends InboxCommand {
-  @Option(names = "--after", paramLabel = "CURSOR", description = "Start after this cursor.")
-  @Nullable String after;
-
-  @Option(
-      names = "--limit",
-      paramLabel = "N",
-      description = "The first N, up to 1000. Default: 100, or all for --csv.")
-  @Nullable String limit;
+  @Mixin PageOption paging;
 
   @Mixin FormatOption format;
 
@@ -38,8 +38,18 @@ final class ForwardsCommand extends InboxCommand {
   int run(Operations operations) {
     Listings listings = operations.listings();
     if (!format.printed(
-        arguments(), listings::forwards, arguments -> Sheet.forwards(listings, arguments))) {
-      print(listings.forwards(arguments()));
+        listings,
+        arguments(),
+        listings::forwards,
+        arguments -> Sheet.forwards(listings, arguments))) {
+      Forwards.Page page = listings.forwards(arguments());
+      print(page);
+      if (!listings
+          .forwards(new Arguments().with("after", page.next()).with("limit", 1))
+          .forwards()
+          .isEmpty()) {
+        Terminal.note("There are more. To go on: --after " + page.next());
+      }
     }
     return 0;
   }
@@ -70,7 +80,8 @@ final class ForwardsCommand extends InboxCommand {
       sortOptions = false,
       header = "Send now what waits or has failed, and end a pause.",
       description = {
-        "Give it the server's settings. Exits with 1 if anything is still not sent.",
+        "Give it the server's settings. Exits with 1 if an event fails again, or the app is not"
+            + " up.",
         ""
       })
   static final class Retry extends InboxCommand {
@@ -102,9 +113,31 @@ final class ForwardsCommand extends InboxCommand {
           operations.forwarding().retry(arguments().with("id", id), Duration.ofDays(1));
       result.print(left, () -> print(left));
       return left.forwards().stream().allMatch(item -> item.state().equals("queued"))
-              && left.destinations().stream().allMatch(each -> each.state().equals("up"))
+              && left.destinations().stream()
+                  .allMatch(each -> each.state().equals("up") && each.failed() == 0)
           ? 0
           : 1;
+    }
+  }
+
+  @Command(
+      name = "dismiss",
+      sortOptions = false,
+      header = "Give up one event that waits for a retry, or has failed.")
+  static final class Dismiss extends InboxCommand {
+    @Parameters(paramLabel = "ID", description = "The event's id.")
+    String id = "";
+
+    @Option(names = "--source", paramLabel = "NAME", description = "Only this source's.")
+    @Nullable String source;
+
+    @Mixin ResultOption result;
+
+    @Override
+    int run(Operations operations) {
+      int dismissed = operations.forwarding().dismiss(arguments().with("id", id));
+      result.print(Map.of("dismissed", dismissed), () -> Terminal.line("Dismissed."));
+      return 0;
     }
   }
 
@@ -119,6 +152,8 @@ final class ForwardsCommand extends InboxCommand {
     @Parameters(paramLabel = "SOURCE", description = "Its name.")
     String source = "";
 
+    @Mixin ResultOption result;
+
     @Override
     boolean needsSources() {
       return true;
@@ -126,10 +161,10 @@ final class ForwardsCommand extends InboxCommand {
 
     @Override
     int run(Operations operations) {
-      Terminal.line(
-          operations.forwarding().stop(arguments().with("source", source))
-              ? "Stopped."
-              : "That source was not forwarded.");
+      boolean stopped = operations.forwarding().stop(arguments().with("source", source));
+      result.print(
+          Map.of("stopped", stopped),
+          () -> Terminal.line(stopped ? "Stopped." : "That source was not forwarded."));
       return 0;
     }
   }

@@ -10,10 +10,8 @@ import dev.webhookinbox.runner.output.Table;
 import dev.webhookinbox.runner.output.Terminal;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -26,14 +24,7 @@ import picocli.CommandLine.Parameters;
       ""
     })
 final class HeldCommand extends InboxCommand {
-  @Option(names = "--after", paramLabel = "CURSOR", description = "Start after this cursor.")
-  @Nullable String after;
-
-  @Option(
-      names = "--limit",
-      paramLabel = "N",
-      description = "The first N, up to 1000. Default: 100, or all for --csv.")
-  @Nullable String limit;
+  @Mixin PageOption paging;
 
   @Mixin FormatOption format;
 
@@ -41,7 +32,7 @@ final class HeldCommand extends InboxCommand {
   int run(Operations operations) {
     Listings listings = operations.listings();
     if (!format.printed(
-        arguments(), listings::held, arguments -> Sheet.held(listings, arguments))) {
+        listings, arguments(), listings::held, arguments -> Sheet.held(listings, arguments))) {
       HeldDeliveries.Page page = listings.held(arguments());
       new Table().print(Sheet.held(page.held().stream()));
       if (page.count() == 0) {
@@ -71,30 +62,23 @@ final class HeldCommand extends InboxCommand {
     @Parameters(paramLabel = "ID", description = "From the first column of the list.")
     String id = "";
 
-    @Option(
-        names = "--body",
-        description = "Print only the body: byte for byte, unless it goes to a terminal.")
-    boolean bodyOnly;
-
-    @Option(names = "--json", description = "Print what GET /admin/held/<id> answers.")
-    boolean json;
+    @Mixin ShowOption show;
 
     @Override
     int run(Operations operations) {
       HeldDeliveries.Item item = operations.listings().heldItem(arguments().with("id", id));
-      if (bodyOnly) {
-        Terminal.body(operations.listings().body(item));
-      } else if (json) {
-        Terminal.json(item);
-      } else {
-        Terminal.line("source    " + item.source());
-        Terminal.line("event id  " + requireNonNullElse(item.eventId(), ""));
-        Terminal.line("type      " + requireNonNullElse(item.type(), ""));
-        Terminal.line("received  " + item.receivedAt());
-        Terminal.line("reason    " + item.reason() + ": " + item.message());
-        Terminal.line("");
-        Terminal.text(operations.listings().body(item));
-      }
+      show.print(
+          item,
+          () -> operations.listings().body(item),
+          () -> {
+            Terminal.line("source    " + item.source());
+            Terminal.line("event id  " + requireNonNullElse(item.eventId(), ""));
+            Terminal.line("type      " + requireNonNullElse(item.type(), ""));
+            Terminal.line("received  " + item.receivedAt());
+            Terminal.line("reason    " + item.reason() + ": " + item.message());
+            Terminal.line("");
+            Terminal.text(operations.listings().body(item));
+          });
       return 0;
     }
   }
@@ -107,10 +91,13 @@ final class HeldCommand extends InboxCommand {
         description = "From the first column of the list.")
     List<String> ids = new ArrayList<>();
 
+    @Mixin ResultOption result;
+
     @Override
     int run(Operations operations) {
       for (String id : ids) {
-        Terminal.line("Dismissed " + operations.dismiss(arguments().with("id", id)).id() + ".");
+        HeldDeliveries.Item item = operations.dismiss(arguments().with("id", id));
+        result.print(item, () -> Terminal.line("Dismissed " + item.id() + "."));
       }
       return 0;
     }

@@ -51,7 +51,8 @@ final class LedgerCommand extends InboxCommand {
   int run(Operations operations) {
     Listings listings = operations.listings();
     Arguments arguments = arguments().with("void", voided);
-    if (!format.printed(arguments, listings::ledger, given -> Sheet.ledger(listings, given))
+    if (!format.printed(
+            listings, arguments, listings::ledger, given -> Sheet.ledger(listings, given))
         && !new Table().print(Sheet.ledger(listings, arguments))) {
       Terminal.line("No entries found.");
     }

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.admin.UsageException;
 import dev.webhookinbox.books.StoredEvent;
+import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.runner.output.Terminal;
 import dev.webhookinbox.text.Printable;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,52 +30,44 @@ final class ShowEventCommand extends InboxCommand {
       description = "Its source, if several have this id.")
   @Nullable String source;
 
-  @Option(
-      names = "--body",
-      description = "Print only the body: byte for byte, unless it goes to a terminal.")
-  boolean bodyOnly;
-
-  @Option(names = "--json", description = "Print what GET /admin/events/<source>/<id> answers.")
-  boolean json;
+  @Mixin ShowOption show;
 
   @Override
   int run(Operations operations) {
     StoredEvent event = find(operations);
-    if (bodyOnly) {
-      Terminal.body(operations.listings().body(event));
-    } else if (json) {
-      Terminal.json(event);
-    } else {
-      Terminal.line("source     " + event.source());
-      Terminal.line("id         " + event.id());
-      if (event.senderId() != null) {
-        Terminal.line("sender id  " + event.senderId());
-      }
-      Terminal.line("type       " + event.type());
-      Terminal.line("received   " + event.receivedAt());
-      event
-          .entries()
-          .forEach(
-              entry ->
-                  Terminal.line(
-                      "booked     " + EventsCommand.describe(entry) + ", " + entry.reference()));
-      Terminal.line("");
-      Terminal.text(
-          event.bodyBytes() == null
-              ? "(the body has been pruned)".getBytes(UTF_8)
-              : operations.listings().body(event));
-    }
+    show.print(event, () -> operations.listings().body(event), () -> describe(event, operations));
     return 0;
+  }
+
+  private static void describe(StoredEvent event, Operations operations) {
+    Terminal.line("source     " + event.source());
+    Terminal.line("id         " + event.id());
+    if (event.senderId() != null) {
+      Terminal.line("sender id  " + event.senderId());
+    }
+    Terminal.line("type       " + event.type());
+    Terminal.line("received   " + event.receivedAt());
+    event
+        .entries()
+        .forEach(
+            entry ->
+                Terminal.line(
+                    "booked     " + EventsCommand.describe(entry) + ", " + entry.reference()));
+    Terminal.line("");
+    Terminal.text(
+        event.bodyBytes() == null
+            ? "(the body has been pruned)".getBytes(UTF_8)
+            : operations.listings().body(event));
   }
 
   private StoredEvent find(Operations operations) {
     List<StoredEvent> found =
-        Stream.of("webhook", "sync", "history")
+        Stream.of(Origin.values())
             .flatMap(
                 origin ->
                     operations
                         .listings()
-                        .events(arguments().with("find", id).with("origin", origin))
+                        .events(arguments().with("find", id).with("origin", origin.label()))
                         .events()
                         .stream())
             .toList();

@@ -39,8 +39,9 @@ final class TotalsCommand extends InboxCommand {
     boolean days = byDay || period.from != null || period.to != null;
     Function<Arguments, Sheet> dayRows = arguments -> Sheet.days(listings.days(arguments).days());
     if (days
-        ? format.printed(arguments(), listings::days, dayRows)
+        ? format.printed(listings, arguments(), listings::days, dayRows)
         : format.printed(
+            listings,
             arguments(),
             listings::totals,
             arguments -> Sheet.totals(listings.totals(arguments).totals()))) {

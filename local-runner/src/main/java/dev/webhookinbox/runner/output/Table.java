@@ -4,6 +4,7 @@ import dev.webhookinbox.admin.Sheet;
 import dev.webhookinbox.event.Money;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -22,17 +23,20 @@ public final class Table {
   private int[] widths = {};
   private boolean[] right = {};
 
-  /** Prints more rows, under a header the first time. Returns whether there have been any. */
+  /**
+   * Prints more rows, under a header whenever a column appears. Returns whether there have been
+   * any.
+   */
   public boolean print(Sheet sheet) {
-    sheet
-        .rows()
-        .forEach(
-            row -> {
-              rows.add(row);
-              if (rows.size() == ROWS_AT_ONCE) {
-                flush(sheet.columns());
-              }
-            });
+    for (Iterator<List<@Nullable Object>> all = sheet.rows().iterator(); all.hasNext(); ) {
+      rows.add(all.next());
+      if (rows.size() == ROWS_AT_ONCE) {
+        flush(sheet.columns());
+        if (!Terminal.flush()) {
+          break;
+        }
+      }
+    }
     if (!rows.isEmpty()) {
       flush(sheet.columns());
     }
@@ -40,7 +44,7 @@ public final class Table {
   }
 
   private void flush(List<String> columns) {
-    boolean first = widths.length == 0;
+    long shown = columnsShown();
     widths = Arrays.copyOf(widths, columns.size());
     right = Arrays.copyOf(right, columns.size());
     for (List<@Nullable Object> row : rows) {
@@ -55,11 +59,15 @@ public final class Table {
         right[i] |= cell instanceof Money || cell instanceof Number;
       }
     }
-    if (first) {
+    if (columnsShown() > shown) {
       line(i -> columns.get(i).replace('_', ' ').toUpperCase(Locale.ROOT));
     }
     rows.forEach(row -> line(i -> Sheet.text(Sheet.cell(row, i))));
     rows.clear();
+  }
+
+  private long columnsShown() {
+    return Arrays.stream(widths).filter(width -> width > 0).count();
   }
 
   private void line(IntFunction<String> cells) {
