@@ -25,7 +25,8 @@ public final class SettingsFuzzer {
       List.of(
           ("X_PROVIDER X_SECRET_PREVIOUS X_TOLERANCE X_URL X_HEADER X_PREFIX X_ENCODING X_ALGORITHM"
                   + " X_KEY_ENCODING X_SIGNED X_TIMESTAMP_HEADER X_TIMESTAMP_PREFIX X_ID X_TYPE"
-                  + " X_PARTIAL_CAPTURE STANDARD_SECRET DATABASE MAX_BODY_BYTES ADMIN_TOKEN")
+                  + " X_EVENTS STANDARD_SECRET DATABASE MAX_BODY_BYTES ADMIN_TOKEN TIME_ZONE"
+                  + " X_API_KEY X_API_URL FORWARD_TO FORWARD_KEY FORWARD_AS X_TIMESTAMP_FORMAT")
               .split(" "));
 
   private SettingsFuzzer() {}
@@ -59,7 +60,7 @@ public final class SettingsFuzzer {
     } catch (SettingsException refused) {
       shown = refused.getMessage();
     }
-    Fuzzed.require(!shown.contains(SECRET) || text.contains(SECRET), shown);
+    Fuzzed.require(!shown.contains(SECRET) || text.replace("\uFEFF", "").contains(SECRET), shown);
   }
 
   private static void check(Source source) throws GeneralSecurityException {
