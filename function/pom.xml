@@ -12,8 +12,8 @@
 
   <properties>
     <main.class/>
-    <mutate>dev.webhookinbox.Receiver*,dev.webhookinbox.WebhookFunction*,dev.webhookinbox.http.*,dev.webhookinbox.provider.*,dev.webhookinbox.inbox.*</mutate>
-    <mutate.tests>dev.webhookinbox.*</mutate.tests>
+    <mutate>dev.webhookinbox.provider.*,dev.webhookinbox.ledger.*</mutate>
+    <mutate.tests>dev.webhookinbox.provider.*,dev.webhookinbox.config.*,dev.webhookinbox.sync.*,dev.webhookinbox.admin.MonthTest</mutate.tests>
   </properties>
 
   <dependencies>

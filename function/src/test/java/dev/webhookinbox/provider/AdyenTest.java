@@ -149,6 +149,17 @@ class AdyenTest {
   }
 
   @Test
+  void cancelOrRefundIsARefundAtOnceUnderAutomaticCapture() throws Exception {
+    assertThat(booking(source.read(sample(source, "REFUND", ITEM + "/eventCode=CANCEL_OR_REFUND"))))
+        .isEqualTo("refund 5.00 EUR");
+  }
+
+  @Test
+  void onlyASuccessIsAnsweredAccepted() {
+    assertThat(Stream.of(200, 503).map(source::answer)).containsExactly("[accepted]", null);
+  }
+
+  @Test
   void manualCaptureIsFoundWithItsRefundByTheAuthorisation() throws Exception {
     Source manual = source("adyen", "CAPTURE=manual");
     try (Desk desk = new Desk()) {

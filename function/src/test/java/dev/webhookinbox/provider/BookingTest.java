@@ -295,6 +295,14 @@ class BookingTest {
         .isFalse();
   }
 
+  @ParameterizedTest
+  @CsvSource({"payment.dispute.lost, chargeback", "payment.dispute.won, nothing"})
+  void razorpayDisputeWithNothingDeductedCountsOnlyIfLost(String sample, String booked)
+      throws Exception {
+    assertThat(book(source("razorpay"), sample, "/payload/dispute/entity/", "amount_deducted=0"))
+        .startsWith(booked);
+  }
+
   @Test
   void providersBodyMayRepeatAKey() throws Exception {
     String body =

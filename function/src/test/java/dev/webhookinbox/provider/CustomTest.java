@@ -17,6 +17,7 @@ import dev.webhookinbox.config.SettingsException;
 import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.event.Event;
 import dev.webhookinbox.text.Sha256;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -79,6 +80,19 @@ class CustomTest {
   }
 
   @Test
+  void handshakeIsEchoedOnlyIfItIsSmallAndSaysSo() {
+    Source source = custom("HEADER=Sig ANSWER=empty");
+    String handshake = "{\"type\":\"url_verification\",\"challenge\":\"c\"}";
+
+    assertThat(source.challenge(delivery(String.format("%-1024s", handshake)))).isEqualTo("c");
+    assertThat(
+            Stream.of(String.format("%-1025s", handshake), handshake.replace("url_", ""), "text"))
+        .map(body -> source.challenge(delivery(body)))
+        .containsOnlyNulls();
+    assertThat(source.answer(401)).isEmpty();
+  }
+
+  @Test
   void idInAnUnsignedHeaderIsOnlyForSearch() throws Exception {
     Source source = custom("HEADER=Sig ID=Id");
     Event event = receive(source, delivery("text", "Sig: " + hex(hmac("text")), "Id: 7"));
@@ -103,6 +117,8 @@ class CustomTest {
           HEADER=S TIMESTAMP_HEADER=T | SIGNED: put {timestamp} in it
           HEADER=S SIGNED={id}{body} ID=/id | ID: set it to the name of the header
           HEADER=S SIGNED={url}{body} URL= | URL: set it to the URL that is signed
+          HEADER=S ID=Kind TYPE=kind | TYPE: it names the same header as ID
+          HEADER=S EVENTS=events | EVENTS: set it to a JSON Pointer
           HEADER=S TYPE=data.type | TYPE: set it to a JSON Pointer
           HEADER=S ID=X-Auth-Nonce | ID: it would be stored, and is named like a credential
           """)

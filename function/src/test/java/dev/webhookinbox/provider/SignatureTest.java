@@ -247,4 +247,10 @@ class SignatureTest {
     Delivery sent = source.sign(bytes(BODY), NOW.plusSeconds(offset), "msg_1", null);
     return new Delivery(sent.headers(), sent.body(), NOW);
   }
+
+  @ParameterizedTest
+  @CsvSource({"paypal, true", "adyen, true", "standard, true", "stripe, false"})
+  void onlyAPlainHmacMayBeCheckedOnTheServersOwnThread(String provider, boolean slow) {
+    assertThat(source(provider).isSlowToVerify()).isEqualTo(slow);
+  }
 }

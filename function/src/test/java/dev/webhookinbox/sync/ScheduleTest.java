@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** When each source is synced next. */
@@ -40,6 +41,7 @@ class ScheduleTest extends SyncedInbox {
   }
 
   @Test
+  @Tag("slow")
   void runThatHasUsedUpTheMinutesCallsGoesOnSoon() throws Exception {
     start("paddle");
     IntStream.range(0, 6100).forEach(i -> api.pay("p" + i, "", 1, daysAgo(200).plusSeconds(i)));
