@@ -56,9 +56,7 @@ final class Refunds {
           .map(entry -> new Ruling(entry, false))
           .toList();
     }
-    refunds
-        .facts(Fact.Kind.RUNNING_SUM, Fact.Kind.UNCAPTURED)
-        .forEach(fact -> refunds.captures.add(fact.reference()));
+    refunds.facts(Fact.Kind.UNCAPTURED).forEach(fact -> refunds.captures.add(fact.reference()));
     for (Entry entry : booked) {
       switch (entry.kind()) {
         case PAYMENT -> refunds.captures.add(entry.reference());
@@ -68,7 +66,7 @@ final class Refunds {
         default -> {}
       }
     }
-    if (!refunds.captures.isEmpty()) {
+    if (!refunds.captures.isEmpty() || !refunds.facts(Fact.Kind.RUNNING_SUM).isEmpty()) {
       refunds.ruleOnDoubtful();
       refunds.ruleOnRunningSums();
     }
@@ -104,9 +102,12 @@ final class Refunds {
             .findFirst()
             .orElse(null);
     // A capture that failed is deducted under its own reference, and leaves nothing to refund.
-    boolean allFailed = itemised.keySet().containsAll(captures);
+    boolean allFailed = !captures.isEmpty() && itemised.keySet().containsAll(captures);
     for (Entry refund : facts(Fact.Kind.MAY_BE_RELEASE, Fact.Kind.AWAITS_CAPTURE)) {
-      boolean due = !allFailed && !refund.reference().equals(release);
+      // A refund that failed must count, since its reversal does.
+      boolean due =
+          failed.containsKey(refund.reference())
+              || (!allFailed && !refund.reference().equals(release));
       rulings.add(new Ruling(refund, due));
       itemised.compute(refund.reference(), (reference, booked) -> due ? refund : null);
     }

@@ -148,6 +148,23 @@ class AdyenTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"automatic, AUTHORISATION", "manual, CAPTURE"})
+  void failedRefundOfAFailedCaptureReturnsNothing(String capture, String paid) throws Exception {
+    Source adyen = source("adyen", "CAPTURE=" + capture);
+    try (Desk desk = new Desk()) {
+      desk.receive(adyen, sample(adyen, paid));
+      desk.receive(adyen, sample(adyen, "CAPTURE", ITEM + "/eventCode=CAPTURE_FAILED"));
+      for (String code : List.of("CANCEL_OR_REFUND", "REFUND_FAILED")) {
+        desk.receive(
+            adyen,
+            sample(adyen, "REFUND", ITEM + "/eventCode=" + code, ITEM + "/amount/value=2500"));
+      }
+      assertThat(desk.totals()).containsExactly("EUR|0|2500|2500|0|0");
+      desk.assertHeardOfEachCentOnce();
+    }
+  }
+
   @Test
   void cancelOrRefundIsARefundAtOnceUnderAutomaticCapture() throws Exception {
     assertThat(booking(source.read(sample(source, "REFUND", ITEM + "/eventCode=CANCEL_OR_REFUND"))))

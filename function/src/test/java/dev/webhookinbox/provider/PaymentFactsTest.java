@@ -72,6 +72,11 @@ class PaymentFactsTest {
             new Step("refund.failed", 2, "created=" + DAY),
             sum(3, 500)),
         story(
+            "a sum and a later doubtful refund, of an unknown payment",
+            "1:-500 9:-700",
+            sum(1, 500),
+            refund(9, OLD + "amount=700 reason=null destination_details")),
+        story(
             "a sum that lists its refunds",
             "1:-500",
             sum(1, 500),
