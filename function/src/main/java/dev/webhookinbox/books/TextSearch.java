@@ -13,6 +13,8 @@ record TextSearch(String text) {
   private static final Pattern ESCAPE =
       Pattern.compile("\\\\u(\\p{XDigit}{4})|\\\\([\"/\\\\])|((?:%\\p{XDigit}{2})++)");
 
+  private static final Pattern JSON = Pattern.compile("\\s*[{\\[]");
+
   TextSearch {
     text = text.strip().toLowerCase(Locale.ROOT);
   }
@@ -23,7 +25,7 @@ record TextSearch(String text) {
       return true;
     }
     // A form writes a space as a plus, and its values may be JSON with escapes of their own.
-    return !written.stripLeading().startsWith("{")
+    return !JSON.matcher(written).lookingAt()
         && has(unescaped(unescaped(written.replace('+', ' '))));
   }
 

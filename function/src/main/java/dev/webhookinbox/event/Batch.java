@@ -24,9 +24,8 @@ public record Batch(
     return "";
   }
 
-  /** Only a sender makes batches. */
   @Override
   public Origin origin() {
-    return Origin.WEBHOOK;
+    return events.isEmpty() ? Origin.WEBHOOK : events.get(0).origin();
   }
 }

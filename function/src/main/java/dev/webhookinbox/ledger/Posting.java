@@ -162,7 +162,6 @@ public final class Posting {
             facts,
             all.values().stream()
                 .filter(line -> line.standing() != Line.Standing.WITHDRAWN)
-                .map(Line::entry)
                 .toList())) {
       String key = ruling.refund().key();
       Line known = line(key);

@@ -36,6 +36,7 @@ final class Refunds {
   private final Map<String, Entry> itemised = new HashMap<>();
   private final Map<String, Instant> failed = new HashMap<>();
   private final Set<String> captures = new HashSet<>();
+  private final Set<String> deducted = new HashSet<>();
   private final List<Ruling> rulings = new ArrayList<>();
 
   private Refunds(Collection<Fact> facts) {
@@ -46,10 +47,11 @@ final class Refunds {
    * The same for every order in which the {@code facts}, and the entries that are {@code booked},
    * came.
    */
-  static List<Ruling> of(Collection<Fact> facts, Collection<Entry> booked) {
+  static List<Ruling> of(Collection<Fact> facts, Collection<Line> booked) {
     Refunds refunds = new Refunds(facts);
     if (!refunds.facts(Fact.Kind.NO_MONEY).isEmpty()) {
       return booked.stream()
+          .map(Line::entry)
           .filter(
               entry ->
                   entry.kind() == Entry.Kind.REFUND || entry.kind() == Entry.Kind.REFUND_REVERSAL)
@@ -57,7 +59,11 @@ final class Refunds {
           .toList();
     }
     refunds.facts(Fact.Kind.UNCAPTURED).forEach(fact -> refunds.captures.add(fact.reference()));
-    for (Entry entry : booked) {
+    for (Line line : booked) {
+      Entry entry = line.entry();
+      if (entry.kind() == Entry.Kind.REFUND && line.counts()) {
+        refunds.deducted.add(entry.reference());
+      }
       switch (entry.kind()) {
         case PAYMENT -> refunds.captures.add(entry.reference());
         case REFUND -> refunds.itemised.put(entry.reference(), entry);
@@ -102,7 +108,7 @@ final class Refunds {
             .findFirst()
             .orElse(null);
     // A capture that failed is deducted under its own reference, and leaves nothing to refund.
-    boolean allFailed = !captures.isEmpty() && itemised.keySet().containsAll(captures);
+    boolean allFailed = !captures.isEmpty() && deducted.containsAll(captures);
     for (Entry refund : facts(Fact.Kind.MAY_BE_RELEASE, Fact.Kind.AWAITS_CAPTURE)) {
       // A refund that failed must count, since its reversal does.
       boolean due =

@@ -153,7 +153,13 @@ public final class Sync {
   }
 
   private boolean hasTwin(Source source) {
-    return sources.stream().filter(other -> other.provider().equals(source.provider())).count() > 1;
+    boolean live = requireNonNull(source.api()).live();
+    return sources.stream()
+            .filter(other -> other.provider().equals(source.provider()))
+            .map(Source::api)
+            .filter(api -> api == null || api.live() == live)
+            .count()
+        > 1;
   }
 
   private Lease lease(Source source) {

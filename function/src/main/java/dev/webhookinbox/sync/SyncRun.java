@@ -74,7 +74,7 @@ final class SyncRun {
   /**
    * Finishes any pass that was cut short, and then makes one up to now.
    *
-   * @param hasTwin whether another source has the same provider
+   * @param hasTwin whether another source has the same provider, and no key of another mode
    * @param scheduled whether a finished pass is enough if it began within the interval. Otherwise a
    *     source whose every pass outlasts a tick would never be complete, and never rest.
    */

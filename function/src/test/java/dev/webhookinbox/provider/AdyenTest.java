@@ -19,6 +19,7 @@ import com.adyen.util.HMACValidator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.webhookinbox.books.Events;
+import dev.webhookinbox.books.Ledger;
 import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.fixtures.Samples;
 import dev.webhookinbox.json.JsonText;
@@ -174,6 +175,21 @@ class AdyenTest {
   @Test
   void onlyASuccessIsAnsweredAccepted() {
     assertThat(Stream.of(200, 503).map(source::answer)).containsExactly("[accepted]", null);
+  }
+
+  @Test
+  void failureThatTheOperatorHasMadeVoidLeavesThePaymentToBeRefunded() throws Exception {
+    try (Desk desk = new Desk()) {
+      desk.receive(source, sample(source, "AUTHORISATION"));
+      desk.receive(source, sample(source, "CAPTURE", ITEM + "/eventCode=CAPTURE_FAILED"));
+      new Ledger(desk.inbox.database())
+          .setVoid("adyen:refund:SAMPLEPAY0001042", "captured after all")
+          .orElseThrow();
+
+      desk.receive(source, sample(source, "REFUND", ITEM + "/eventCode=CANCEL_OR_REFUND"));
+
+      assertThat(desk.totals()).containsExactly("EUR|0|2500|500|0|2000");
+    }
   }
 
   @Test
