@@ -63,6 +63,27 @@ class ScopeTest extends SyncedInbox {
   }
 
   @Test
+  void differenceNamesTheRefundThatDiffersAndNotTheFirstOfItsEvent() throws Exception {
+    start("stripe");
+    deliver(api.refund("re_2", "a", "", 5, daysAgo(2)), daysAgo(2));
+    String page =
+        """
+        {"has_more":false,"data":[{"id":"evt_sum","type":"charge.refunded","created":%d,"livemode":true,
+          "data":{"object":{"id":"ch","payment_intent":"a","captured":true,"currency":"usd","amount_captured":9,
+            "amount_refunded":7,"refunds":{"data":[{"id":"re_1","status":"succeeded","amount":1,"currency":"usd"},
+              {"id":"re_2","status":"succeeded","amount":6,"currency":"usd"}]}}}}]}
+        """
+            .formatted(daysAgo(1).getEpochSecond());
+    api.fault = call -> call.path().equals("/v1/events") ? new StandIn.Reply(200, page) : null;
+
+    assertThat(sync(null, false).differences())
+        .map(difference -> difference.key() + ": " + difference.message())
+        .containsExactly(
+            "stripe:refund:re_2: the refund \"re_2\" is booked as 0.05 USD, and the provider says"
+                + " 0.06 USD");
+  }
+
+  @Test
   void sellerWhoHasLeftIsNotAskedForUnlessAllSeemToHave() throws Exception {
     start("stripe");
     try (StandIn earlier = StandIn.of("stripe")) {
