@@ -83,7 +83,11 @@ class PaymentFactsTest {
             new Step(
                 "charge.refunded",
                 1,
-                "refunds={\"data\":[{\"id\":\"re_1\",\"status\":\"succeeded\",\"amount\":500,\"currency\":\"usd\"}]}")),
+                "refunds={\"data\":[{\"id\":\"re_1\",\"status\":\"succeeded\",\"amount\":500,\"currency\":\"usd\"}]}")));
+  }
+
+  static List<Arguments> storiesOfTheOldApi() {
+    return List.of(
         story(
             "old API: a refund with no card, of an unknown payment",
             "1:-500",
@@ -128,7 +132,7 @@ class PaymentFactsTest {
   }
 
   @ParameterizedTest(name = "{0}")
-  @MethodSource("stories")
+  @MethodSource({"stories", "storiesOfTheOldApi"})
   void stripe(String name, String netByDay, List<Step> steps) throws Exception {
     Source stripe = source("stripe");
     assertEveryOrder(stripe, deliveries(stripe, steps), netByDay);
