@@ -100,6 +100,7 @@
                   <includes>
                     <include>**/Samples.class</include>
                     <include>**/*StandIn*.class</include>
+                    <include>**/StripeBalance*.class</include>
                     <include>**/samples/**</include>
                   </includes>
                 </filter>

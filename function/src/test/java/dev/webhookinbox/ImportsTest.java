@@ -37,7 +37,8 @@ class ImportsTest {
     "ledger, event text store",
     "inbox, event text store ledger",
     "books, event text json provider store ledger",
-    "sync, event text json http provider store ledger inbox books",
+    "statement, event text json provider store ledger books",
+    "sync, event text json http provider store ledger inbox books statement",
     "forward, event text json http signature provider store inbox books",
     "config, text http provider inbox forward",
   })

@@ -102,6 +102,15 @@ public final class Arguments {
     return number("after", 0, 0, Long.MAX_VALUE);
   }
 
+  /** The argument {@code after}, where a cursor is text of this form. */
+  String cursor(String start, String form) {
+    String after = values.getOrDefault("after", start);
+    if (!after.matches(form)) {
+      throw wrong("after", "the value of next in an earlier answer");
+    }
+    return after;
+  }
+
   @Nullable String source() {
     return name("source");
   }

@@ -42,6 +42,7 @@ public final class Health {
     FORWARD_FILTER,
     SYNC_STALE,
     SYNC_DIFFERS,
+    UNCHECKED,
     ENDPOINT,
     NOT_SENT,
     CLOSED_MONTH_CHANGED,
@@ -216,7 +217,19 @@ public final class Health {
           1,
           "The provider has disabled the endpoint, and delivers nothing. Enable it again there.");
     }
-    String setting = "WEBHOOK_" + source.toUpperCase(Locale.ROOT) + "_HISTORY_BEFORE";
+    String prefix = "WEBHOOK_" + source.toUpperCase(Locale.ROOT);
+    if (sync.statementProblem() != null) {
+      note(
+          Kind.UNCHECKED,
+          source,
+          1,
+          "The statement cannot be read: "
+              + sync.statementProblem()
+              + ". To do without it, set "
+              + prefix
+              + "_STATEMENT=false.");
+    }
+    String setting = prefix + "_HISTORY_BEFORE";
     if (sync.notSent() > 0 && !sync.delivered()) {
       note(
           Kind.ENDPOINT,

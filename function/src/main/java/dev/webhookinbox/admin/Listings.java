@@ -1,7 +1,5 @@
 package dev.webhookinbox.admin;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.webhookinbox.books.Changes;
 import dev.webhookinbox.books.Events;
@@ -84,7 +82,7 @@ public final class Listings {
                 arguments.text("account"),
                 arguments.text("find"),
                 arguments.flag("void"),
-                cursor(arguments, Ledger.START, "(?s)-?[0-9]{1,18}:[0-9]{1,18}:[a-z_]*:.*"),
+                arguments.cursor(Ledger.START, "(?s)-?[0-9]{1,18}:[0-9]{1,18}:[a-z_]*:.*"),
                 limit(arguments, "limit")));
   }
 
@@ -188,7 +186,7 @@ public final class Listings {
     arguments.allow("after", "limit");
     return new HeldDeliveries(database)
         .list(
-            cursor(arguments, HeldDeliveries.START, "[0-9]{1,18}-[0-9a-f]*"),
+            arguments.cursor(HeldDeliveries.START, "[0-9]{1,18}-[0-9a-f]*"),
             limit(arguments, "limit"));
   }
 
@@ -208,13 +206,5 @@ public final class Listings {
 
   private static int limit(Arguments arguments, String name) {
     return (int) arguments.number(name, DEFAULT_LIMIT, 1, MAX_LIMIT);
-  }
-
-  private static String cursor(Arguments arguments, String start, String form) {
-    String after = requireNonNullElse(arguments.text("after"), start);
-    if (!after.matches(form)) {
-      throw arguments.wrong("after", "the value of next in an earlier answer");
-    }
-    return after;
   }
 }

@@ -46,6 +46,7 @@ public final class Operations {
   private final Listings listings;
   private final Forwarding forwarding;
   private final Syncing syncing;
+  private final StatementReports statements;
   private final Rebook rebook;
   private final Clock clock;
   private final Progress progress;
@@ -57,6 +58,7 @@ public final class Operations {
     this.listings = new Listings(database, settings.zone());
     this.forwarding = new Forwarding(inbox, settings.destinations(), clock);
     this.syncing = new Syncing(inbox, settings, forwarding, clock, progress);
+    this.statements = new StatementReports(database, settings.zone(), clock);
     this.rebook = new Rebook(database, sources, clock);
     this.clock = clock;
     this.progress = progress;
@@ -72,6 +74,10 @@ public final class Operations {
 
   public Syncing syncing() {
     return syncing;
+  }
+
+  public StatementReports statements() {
+    return statements;
   }
 
   public HeldDeliveries.Item dismiss(Arguments arguments) {

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -40,6 +41,7 @@ final class Routes {
 
   static List<Route> of(Operations operations, Activity activity, Tick tick, Action explain) {
     List<Route> routes = new ArrayList<>(toRead(operations.listings()));
+    routes.addAll(toProve(operations.listings(), operations.statements()));
     routes.addAll(toAct(operations));
     routes.addAll(
         List.of(
@@ -104,6 +106,29 @@ final class Routes {
             arguments -> download(listings.body(listings.heldItem(arguments)))));
   }
 
+  private static List<Route> toProve(Listings listings, StatementReports reports) {
+    return List.of(
+        route("GET statement", arguments -> statement(listings, reports, arguments)),
+        listing(listings, "payouts", reports::payouts, reports::payoutSheet),
+        listing(listings, "payouts/:source/:id", reports::payout, reports::payoutRowSheet));
+  }
+
+  private static Object statement(
+      Listings listings, StatementReports reports, Arguments arguments) {
+    boolean rows = arguments.flag("rows");
+    String format =
+        arguments.without("rows").oneOf("format", "json", "csv", "hledger", "beancount");
+    if (format == null || format.equals("json")) {
+      arguments.without("format");
+      return rows ? reports.rows(arguments) : reports.summaries(arguments);
+    } else if (format.equals("csv")) {
+      return csv(
+          "statement", listings.csv(arguments.without("format")), reports.rowSheet(arguments));
+    }
+    JournalFile journal = reports.journal(arguments, "format");
+    return export(journal.name(), "text/plain", journal::write);
+  }
+
   private static List<Route> toAct(Operations operations) {
     Forwarding forwarding = operations.forwarding();
     return List.of(
@@ -151,13 +176,18 @@ final class Routes {
   }
 
   private static Answer csv(String name, Csv csv, Sheet sheet) {
+    return export(
+        name.replaceFirst("/.*", "") + ".csv", "text/csv", out -> csv.write(sheet, true, out));
+  }
+
+  private static Answer export(String file, String type, Consumer<PrintStream> write) {
     return Answer.streamed(
-            "text/csv; charset=utf-8",
+            type + "; charset=utf-8",
             bytes -> {
               PrintStream out =
                   new PrintStream(new BufferedOutputStream(bytes, 1 << 16), false, UTF_8);
               try {
-                csv.write(sheet, true, out);
+                write.accept(out);
               } catch (StoreException e) {
                 // The 200 has been sent already, so only the file can say so.
                 out.print("INCOMPLETE: the database failed during this export\n");
@@ -166,7 +196,7 @@ final class Routes {
                 out.flush();
               }
             })
-        .with("Content-Disposition", "attachment; filename=\"" + name + ".csv\"");
+        .with("Content-Disposition", "attachment; filename=\"" + file + '"');
   }
 
   private static <T> Answer resumable(T result, Predicate<T> isComplete) {

@@ -28,8 +28,14 @@ import org.jspecify.annotations.Nullable;
 public record Sheet(List<String> columns, Stream<List<@Nullable Object>> rows) {
   private static final String SUMS = "source currency mode gross refunded charged_back net account";
 
-  private Sheet(String columns, Stream<List<@Nullable Object>> rows) {
+  Sheet(String columns, Stream<List<@Nullable Object>> rows) {
     this(List.of(columns.split(" ")), rows);
+  }
+
+  /** The same rows, with only the columns that are named, which spaces part. */
+  public Sheet only(String names) {
+    List<Integer> places = Stream.of(names.split(" ", -1)).map(columns::indexOf).toList();
+    return new Sheet(names, rows.map(row -> row(places.stream().map(i -> cell(row, i)).toArray())));
   }
 
   public static Sheet totals(List<Totals.Total> totals) {
@@ -156,7 +162,7 @@ public record Sheet(List<String> columns, Stream<List<@Nullable Object>> rows) {
   }
 
   /** Every page of a listing, unless the arguments set a limit. The first is read at once. */
-  private static <P, T> Stream<T> all(
+  static <P, T> Stream<T> all(
       Arguments arguments,
       Function<Arguments, P> listing,
       Function<P, List<T>> items,
@@ -211,7 +217,7 @@ public record Sheet(List<String> columns, Stream<List<@Nullable Object>> rows) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 
-  private static String mode(boolean live) {
+  static String mode(boolean live) {
     return live ? "live" : "test";
   }
 }

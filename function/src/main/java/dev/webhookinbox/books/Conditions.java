@@ -7,12 +7,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code WHERE} clause of a listing, as its string, with the values of its parameters. */
-final class Conditions {
+public final class Conditions {
   private final StringJoiner clause = new StringJoiner(" AND ", " WHERE ", "");
   private final List<Object> values = new ArrayList<>();
 
   /** Adds a condition with a value for each parameter, unless the first is null. */
-  Conditions and(String condition, @Nullable Object value, Object... more) {
+  public Conditions and(String condition, @Nullable Object value, Object... more) {
     if (value != null) {
       clause.add(condition);
       values.add(value);
@@ -21,7 +21,7 @@ final class Conditions {
     return this;
   }
 
-  Object[] arguments(Object... following) {
+  public Object[] arguments(Object... following) {
     return Stream.concat(values.stream(), Stream.of(following)).toArray();
   }
 

@@ -244,6 +244,15 @@ public final class Json {
     return new BigDecimal(text);
   }
 
+  /** A positive number in any notation, for what is not money. */
+  public double approximately() throws Refusal {
+    double number = Double.parseDouble(requireNonNullElse(numeral(), "0"));
+    if (number <= 0) {
+      throw expected("a positive number");
+    }
+    return number;
+  }
+
   public Refusal expected(String what) {
     String place = path.isEmpty() ? "the top level" : path;
     return new Refusal(

@@ -153,6 +153,11 @@ public interface Api {
     return List.of();
   }
 
+  /** Null if the provider has none that we can read. */
+  default @Nullable StatementApi statement() {
+    return null;
+  }
+
   /** The events of these types, and perhaps more; with no types, all. Null if it lists none. */
   default @Nullable Listing events(@Nullable String account, List<String> types) {
     return null;

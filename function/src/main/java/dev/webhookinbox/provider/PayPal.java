@@ -237,7 +237,7 @@ final class PayPal implements Provider {
   }
 
   /** What goes out comes with either sign. */
-  private static Money money(Json amount, boolean outflow) throws Refusal {
+  static Money money(Json amount, boolean outflow) throws Refusal {
     Json value = Json.first(amount.at("/total"), amount.at("/value"));
     Currency currency = Monies.currency(currency(amount));
     return Monies.exact(

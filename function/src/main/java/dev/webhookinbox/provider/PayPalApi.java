@@ -78,6 +78,11 @@ record PayPalApi(Secret key, Secret webhookId) implements Api {
     return endpoints;
   }
 
+  @Override
+  public StatementApi statement() {
+    return new PayPalStatement();
+  }
+
   /** The API can pick out only one type, so all are listed. */
   @Override
   public Listing events(@Nullable String account, List<String> types) {

@@ -119,6 +119,11 @@ record StripeApi(Secret key) implements Api {
   }
 
   @Override
+  public StatementApi statement() {
+    return new StripeStatement();
+  }
+
+  @Override
   public Listing events(@Nullable String seller, List<String> types) {
     Request events = new Request("/v1/events");
     for (String type : types.size() > MAX_TYPES ? List.<String>of() : types) {
@@ -167,20 +172,16 @@ record StripeApi(Secret key) implements Api {
 
   private Listing listing(
       @Nullable String seller, Request list, int lookbackDays, Wrapper wrapper) {
-    Request request =
-        seller == null
-            ? list
-            : new Request(list.path(), list.query(), Map.of("Stripe-Account", seller), null);
     return new Listing(
         list.path().substring("/v1/".length()),
         seller,
         Duration.ofDays(lookbackDays),
         range ->
-            request
-                .with("created[gte]", range.from().getEpochSecond())
-                .with("created[lte]", range.to().getEpochSecond())
-                .with("limit", range.limit(100))
-                .with("starting_after", range.cursor()),
+            page(
+                about(seller, list)
+                    .with("created[gte]", range.from().getEpochSecond())
+                    .with("created[lte]", range.to().getEpochSecond()),
+                range),
         (answer, range) -> {
           List<byte[]> events = new ArrayList<>();
           for (Json item : answer.at("/data").array()) {
@@ -194,7 +195,17 @@ record StripeApi(Secret key) implements Api {
         });
   }
 
-  private static @Nullable String next(Json page) throws Refusal {
+  static Request about(@Nullable String seller, Request request) {
+    return seller == null
+        ? request
+        : new Request(request.path(), request.query(), Map.of("Stripe-Account", seller), null);
+  }
+
+  static Request page(Request list, Range range) {
+    return list.with("limit", range.limit(100)).with("starting_after", range.cursor());
+  }
+
+  static @Nullable String next(Json page) throws Refusal {
     return page.at("/has_more").bool()
         ? page.at("/data/" + (page.at("/data").array().size() - 1) + "/id").name()
         : null;

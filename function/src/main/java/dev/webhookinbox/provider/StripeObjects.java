@@ -12,6 +12,8 @@ import dev.webhookinbox.event.Observation.RefundedSoFar;
 import dev.webhookinbox.event.Problem.Code;
 import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Currency;
 import java.util.Map;
 import java.util.SortedMap;
@@ -195,5 +197,12 @@ final class StripeObjects {
   private static Money money(Json amount, Json object) throws Refusal {
     Currency currency = Monies.currency(object.at("/currency"));
     return Monies.shifted(amount, currency, SHIFT.getOrDefault(currency.getCurrencyCode(), 0));
+  }
+
+  /** An amount of the statement, which may be negative. */
+  static Money signed(long amount, Json currency) throws Refusal {
+    String code = Monies.currency(currency).getCurrencyCode();
+    BigDecimal minorUnits = BigDecimal.valueOf(amount, -SHIFT.getOrDefault(code, 0));
+    return new Money(minorUnits.setScale(0, RoundingMode.HALF_UP).longValue(), code);
   }
 }

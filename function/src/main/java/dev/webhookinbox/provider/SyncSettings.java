@@ -15,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param historyBefore what sync finds from before this is history
  * @param url that of our endpoint, as the provider has it
  * @param types those that sync recovers
+ * @param readsStatement whether sync reads the statement, which it does unless it is told not to
  */
 public record SyncSettings(
     @Nullable Instant historyBefore,
     @Nullable Scope scope,
     @Nullable String url,
-    @Nullable TypeList types) {
+    @Nullable TypeList types,
+    boolean readsStatement) {
 
   /** Whose money a platform's source takes. */
   public enum Scope {
@@ -45,7 +47,8 @@ public record SyncSettings(
         historyBefore,
         scope,
         listsEvents ? options.get("URL") : null,
-        types == null ? null : withMoney(TypeList.parse(types), provider));
+        types == null ? null : withMoney(TypeList.parse(types), provider),
+        api.statement() != null && options.choose("STATEMENT", List.of(true, false)));
   }
 
   private static TypeList withMoney(TypeList types, Provider provider) {

@@ -10,6 +10,7 @@ import dev.webhookinbox.provider.Api;
 import dev.webhookinbox.sync.Bookmark.Place;
 import dev.webhookinbox.sync.Interruption.Reason;
 import dev.webhookinbox.text.Daemons;
+import dev.webhookinbox.text.Printable;
 import dev.webhookinbox.text.Sha256;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -86,6 +87,16 @@ final class AccountRun {
     this.shared = shared;
     floor = Math.max(shared.floor, account.connectedAt);
     earliestWanted = Math.min(floor, requireNonNullElse(account.bookmark.since(), floor));
+  }
+
+  boolean listsObjects() {
+    return feeds.stream().anyMatch(feed -> feed.kind() == Feed.Kind.OBJECTS);
+  }
+
+  /** A clause that names the seller, if this is one. */
+  String about(@Nullable String clause) {
+    return (account.name.equals(Account.OWN) ? "" : "for " + Printable.of(account.name) + ", ")
+        + clause;
   }
 
   Schedule schedule() {
@@ -172,7 +183,7 @@ final class AccountRun {
     if (goesOn && page.next() != null) {
       ahead = AHEAD.submit(() -> fetch(feed, place.range(page.next())));
     }
-    List<Event> wanted = shared.reconciler.wanted(fetched.listed, feed, account);
+    List<Event> wanted = shared.reconciler.wanted(fetched.listed, feed.wanted(), account);
     // Only what effects and apps will hear of has to wait for older events.
     boolean waits = feed.kind() != Feed.Kind.OBJECTS && page.next() != null;
     List<Event> later =
@@ -194,7 +205,7 @@ final class AccountRun {
       if (!Objects.equals(fetched.page.next(), revisit.next())) {
         return place.again(place.shrink()); // New events have pushed some of this page off it.
       }
-      wanted = shared.reconciler.wanted(fetched.listed, feed, account);
+      wanted = shared.reconciler.wanted(fetched.listed, feed.wanted(), account);
     }
     shared.reconciler.apply(wanted);
     return place.above();
@@ -210,7 +221,8 @@ final class AccountRun {
             .reader()
             .read(shared.client.get(feed.listing().request().apply(range)), range);
     return new Fetched(
-        page, shared.reconciler.read(page.events(), feed, earliestWanted, account.connectedAt));
+        page,
+        shared.reconciler.read(page.events(), feed.wanted(), earliestWanted, account.connectedAt));
   }
 
   private Fetched takeAhead() throws Refusal {

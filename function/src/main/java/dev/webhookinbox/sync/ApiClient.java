@@ -133,6 +133,8 @@ final class ApiClient implements Api.Client {
     Matcher permission = PERMISSION.matcher(text);
     if (request.headers().containsKey("Stripe-Account") && REVOKED.matcher(text).find()) {
       throw new Interruption(Reason.REVOKED, answered + ": the seller has revoked access");
+    } else if (text.contains("RESULTSET_TOO_LARGE")) {
+      throw new Interruption(Reason.TOO_LARGE, answered + ": that time has too many rows");
     } else if (reply.status() == 403 && permission.find()) {
       throw new Interruption(
           Reason.FORBIDDEN, answered + ": the key lacks a permission, " + permission.group());

@@ -10,7 +10,9 @@ import dev.webhookinbox.store.Session;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +59,19 @@ final class Comparison {
         .filter(Objects::nonNull)
         .forEach(accounts::add);
     return accounts;
+  }
+
+  /** The hashes of the keys that these accounts have listed, sorted. A dry run has saved none. */
+  static long[] listedKeys(Session session, Collection<AccountRun> runs, boolean saved)
+      throws SQLException {
+    List<long[]> keys = new ArrayList<>();
+    for (AccountRun run : runs) {
+      keys.add(run.account.takeUnsavedKeys());
+      if (saved) {
+        keys.add(run.account.savedKeys(session));
+      }
+    }
+    return keys.stream().flatMapToLong(Arrays::stream).sorted().toArray();
   }
 
   /**

@@ -17,7 +17,8 @@ public final class Coverage {
    * and nothing in {@code against}.
    *
    * @param against the provider's {@code events} or {@code objects}. With both, each part of the
-   *     stretch was compared with one of them at least.
+   *     stretch was compared with one of them at least. It also has {@code statement} if all of the
+   *     stretch was compared with that.
    */
   public record Checked(
       String source, @Nullable Instant from, @Nullable Instant until, List<String> against) {}
@@ -27,6 +28,8 @@ public final class Coverage {
    * milliseconds.
    */
   record Span(long from, long until, List<String> against) {}
+
+  static final String STATEMENT = "statement";
 
   private Coverage() {}
 
@@ -51,7 +54,7 @@ public final class Coverage {
 
   static List<Checked> describe(String source, List<Span> spans) {
     List<Checked> checked =
-        joined(spans).stream()
+        stretches(spans).stream()
             .map(
                 span ->
                     new Checked(
@@ -61,6 +64,34 @@ public final class Coverage {
                         span.against))
             .toList();
     return checked.isEmpty() ? List.of(none(source)) : checked;
+  }
+
+  static boolean covers(List<Span> spans, long time) {
+    return spans.stream().anyMatch(span -> span.from <= time && time < span.until);
+  }
+
+  /**
+   * Joins the spans, and cuts them where the statement's begins and ends. By itself the statement
+   * proves nothing, since the ledger's entries may then have been made from its rows.
+   */
+  private static List<Span> stretches(List<Span> spans) {
+    Span statement =
+        spans.stream()
+            .filter(span -> span.against.contains(STATEMENT))
+            .findFirst()
+            .orElse(new Span(0, 0, List.of()));
+    List<Span> listed = spans.stream().filter(span -> !span.equals(statement)).toList();
+    List<Span> stretches = new ArrayList<>(joined(within(listed, Long.MIN_VALUE, statement.from)));
+    for (Span span : joined(within(listed, statement.from, statement.until))) {
+      stretches.add(
+          new Span(
+              span.from,
+              span.until,
+              Stream.concat(span.against.stream(), Stream.of(STATEMENT)).toList()));
+    }
+    stretches.addAll(
+        joined(within(listed, Math.max(statement.from, statement.until), Long.MAX_VALUE)));
+    return stretches;
   }
 
   static List<Span> within(List<Span> spans, long from, long until) {

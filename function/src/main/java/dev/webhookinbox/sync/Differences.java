@@ -3,6 +3,7 @@ package dev.webhookinbox.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.books.Period;
+import dev.webhookinbox.statement.Mismatch;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Rows;
 import dev.webhookinbox.store.Session;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** The differences that real runs have found, and the operator's decisions on them. */
 public final class Differences {
@@ -29,11 +31,16 @@ public final class Differences {
       "SELECT source, account, key, problem, message, at, dismissed_at, why FROM @difference d"
           + " WHERE ";
 
-  /** A void settles a difference. Of an entry that is counted twice, either may be made void. */
+  /**
+   * A void settles a difference, unless the statement has money for it. Of an entry that is counted
+   * twice, either may be made void. One that the events show is not told again for the statement.
+   */
   private static final String OPEN =
       """
-      dismissed_at IS NULL AND CASE problem
-        WHEN 'counted_twice' THEN (
+      dismissed_at IS NULL AND CASE
+        WHEN subject <> '' AND problem <> 'missing' AND EXISTS (SELECT 1 FROM @difference e WHERE e.subject = '' AND e.key = d.key) THEN false
+        WHEN subject <> '' AND problem <> 'not_in_statement' THEN true
+        WHEN problem = 'counted_twice' THEN (
           SELECT count(DISTINCT l.source) FROM @ledger l
           WHERE l.reference = d.reference AND currency IS NOT NULL AND standing = 'counted' AND d.key = d.source || ':' || kind || ':' || d.reference) > 1
         ELSE NOT EXISTS (
@@ -75,7 +82,8 @@ public final class Differences {
     session.scan(
         "SELECT source, count(*) FROM @difference d WHERE "
             + OPEN
-            + " AND at < ? AND (at >= ? OR problem = 'unreadable') GROUP BY source",
+            + " AND at < ? AND (coalesce(until, at) >= ? OR problem = 'unreadable') GROUP BY"
+            + " source",
         row -> counts.put(row.getString(1), row.getLong(2)),
         period.endMillis(),
         period.startMillis());
@@ -123,20 +131,53 @@ public final class Differences {
     differences.forEach(difference -> byKey.putIfAbsent(difference.key(), difference));
     session.queue(
         """
-        INSERT INTO @difference AS d {VALUES} ON CONFLICT (key) DO UPDATE
+        INSERT INTO @difference AS d {VALUES} ON CONFLICT (subject, key) DO UPDATE
         SET problem = excluded.problem, message = excluded.message, account = excluded.account, at = excluded.at, fresh = 1,
           dismissed_at = CASE WHEN d.message = excluded.message THEN d.dismissed_at END
         WHERE d.problem <> 'counted_twice'
         """,
-        Rows.of(byKey.values())
-            .text("source", Difference::source)
-            .text("account", difference -> requireNonNullElse(difference.account(), ""))
-            .text("key", Difference::key)
-            .text("reference", difference -> difference.key().replaceFirst("^[^:]*:[^:]*:", ""))
-            .text("problem", Difference::problem)
-            .text("message", Difference::message)
-            .number("at", difference -> difference.at().toEpochMilli())
-            .flag("fresh", difference -> true));
+        columns(byKey.values(), Function.identity()).flag("fresh", difference -> true));
+  }
+
+  /** Those that the statement has shown for these subjects take the place of the earlier ones. */
+  static void replace(
+      Session session, String source, Collection<String> subjects, List<Mismatch> mismatches)
+      throws SQLException {
+    if (session.number("SELECT 1 FROM @difference WHERE subject > '' LIMIT 1") > 0) {
+      session.queue(
+          "DELETE FROM @difference WHERE dismissed_at IS NULL AND (subject, source) IN (SELECT"
+              + " subject, source FROM {ROWS})",
+          Rows.of(subjects).text("subject", subject -> subject).text("source", subject -> source));
+    }
+    session.queue(
+        """
+        INSERT INTO @difference AS d {VALUES} ON CONFLICT (subject, key) DO UPDATE
+        SET problem = excluded.problem, message = excluded.message, at = excluded.at, until = excluded.until, dismissed_at = NULL
+        WHERE d.message <> excluded.message
+        """,
+        columns(
+                mismatches,
+                each ->
+                    Difference.of(
+                        source,
+                        each.owner().account(),
+                        each.key(),
+                        each.problem(),
+                        each.message(),
+                        each.at()))
+            .text("subject", Mismatch::subject)
+            .number("until", each -> each.until().toEpochMilli()));
+  }
+
+  private static <T> Rows<T> columns(Collection<T> items, Function<T, Difference> difference) {
+    return Rows.of(items)
+        .text("source", difference.andThen(Difference::source))
+        .text("account", difference.andThen(each -> requireNonNullElse(each.account(), "")))
+        .text("key", difference.andThen(Difference::key))
+        .text("reference", difference.andThen(each -> each.key().replaceFirst("^[^:]*:[^:]*:", "")))
+        .text("problem", difference.andThen(Difference::problem))
+        .text("message", difference.andThen(Difference::message))
+        .number("at", difference.andThen(each -> each.at().toEpochMilli()));
   }
 
   /** After a comparison: drops those of its time that it has not found again. */
@@ -144,8 +185,8 @@ public final class Differences {
       throws SQLException {
     // An event that the inbox has is not compared again, so only objects can clear an amount.
     session.update(
-        "DELETE FROM @difference WHERE source = ? AND account = ? AND at >= ? AND at < ? AND fresh"
-            + " = 0 AND dismissed_at IS NULL AND problem NOT IN (?, ?)",
+        "DELETE FROM @difference WHERE subject = '' AND source = ? AND account = ? AND at >= ? AND"
+            + " at < ? AND fresh = 0 AND dismissed_at IS NULL AND problem NOT IN (?, ?)",
         source,
         account,
         span.from(),

@@ -4,6 +4,7 @@ import dev.webhookinbox.provider.Api;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of an account's lists, and what is wanted of it.
@@ -43,6 +44,20 @@ record Feed(
     LIKELY,
     /** Only those with money that the ledger lacks. */
     MONEY
+  }
+
+  /**
+   * What is wanted of a page's events.
+   *
+   * @param ownMaking whether they were made around objects or rows, and are not the provider's
+   * @param account the one that their entries have
+   */
+  record Wanted(boolean ownMaking, Keep keep, Predicate<String> types, @Nullable String account) {
+    static final Wanted OF_ROWS = new Wanted(true, Keep.MONEY, type -> true, null);
+  }
+
+  Wanted wanted() {
+    return new Wanted(kind == Kind.OBJECTS, keep, types, listing.account());
   }
 
   static Feed objects(Api.Listing listing) {

@@ -26,7 +26,7 @@ final class Preparation {
   /** How long a scheduled run goes by what the provider last said of our endpoint. */
   private static final Duration ENDPOINT_HOLDS = Duration.ofHours(1);
 
-  private static final Duration SOON = Duration.ofDays(28);
+  static final Duration SOON = Duration.ofDays(28);
 
   final SourceState state;
   final Accounts accounts;
@@ -81,6 +81,8 @@ final class Preparation {
     }
     boolean isNew = since != null && (earlier.since() == null || since < earlier.since());
     if (isNew) {
+      state.imports++;
+      state.importedSince = requireNonNull(since);
       accounts
           .all()
           .forEach(account -> account.bookmark = account.bookmark.importing(requireNonNull(since)));
@@ -126,7 +128,8 @@ final class Preparation {
     }
     accounts.limitTo(Scopes.of(source, state, sources));
     if (accounts.hasSellers()
-        && (state.sellersAskedAt == 0 || state.sellersAskedAt <= stale(Schedule.QUIETEST))) {
+        && (state.sellersAskedAt == 0
+            || state.sellersAskedAt <= stale(Schedule.QUIETEST, callsForEvents()))) {
       accounts.connected(access.api().sellers(client));
       state.sellersAskedAt = now;
     }
@@ -146,8 +149,13 @@ final class Preparation {
 
   /** An account's feeds are due if they were last read up to this time. */
   long stale(Account account) {
+    return stale(account, callsForEvents());
+  }
+
+  /** Likewise for what takes this many calls for each seller. */
+  long stale(Account account, int calls) {
     if (!account.name.equals(Account.OWN)) {
-      return stale(accounts.quiet(account, now));
+      return stale(accounts.quiet(account, now), calls);
     }
     return request.scheduled() ? now - Sync.INTERVAL.toMillis() : Long.MAX_VALUE;
   }
@@ -155,9 +163,7 @@ final class Preparation {
   List<String> notes(List<AccountRun> runs) {
     Set<String> listed = new HashSet<>();
     runs.forEach(run -> listed.addAll(Comparison.accountsOf(run)));
-    boolean listsObjects =
-        runs.isEmpty()
-            || runs.get(0).feeds.stream().anyMatch(feed -> feed.kind() == Feed.Kind.OBJECTS);
+    boolean listsObjects = runs.isEmpty() || runs.get(0).listsObjects();
     List<String> notes = new ArrayList<>(subscription.notes(listsObjects));
     notes.addAll(accounts.notes(listed));
     Long since = requireNonNull(state.unfinished).since();
@@ -183,13 +189,17 @@ final class Preparation {
   }
 
   /** A run that the user asked for goes round all sellers, or finishes the round that one began. */
-  private long stale(Duration quiet) {
+  private long stale(Duration quiet, int callsEach) {
     long round = requireNonNull(state.unfinished).to();
     if (!request.scheduled()) {
       return round == now ? Long.MAX_VALUE : round - 1;
     }
-    long calls = (long) accounts.all().size() * Math.max(1, subscription.feeds(null).size());
+    long calls = (long) accounts.all().size() * callsEach;
     return Math.max(round - 1, now - Schedule.rest(quiet, calls).toMillis());
+  }
+
+  private int callsForEvents() {
+    return Math.max(1, subscription.feeds(null).size());
   }
 
   private void rewind(long time) {

@@ -96,7 +96,7 @@ final class Reconciler {
    * @param floor money from before this is not wanted
    * @param connectedAt a seller's money from before this is history
    */
-  Listed read(List<byte[]> bodies, Feed feed, long floor, long connectedAt) {
+  Listed read(List<byte[]> bodies, Feed.Wanted feed, long floor, long connectedAt) {
     Instant end = Collections.max(List.of(historyEnd, Instant.ofEpochMilli(connectedAt)));
     List<Item> items = new ArrayList<>();
     List<Long> keys = new ArrayList<>();
@@ -106,7 +106,7 @@ final class Reconciler {
           .events()
           .forEach(event -> money(event).forEach(said -> keys.add(Account.hash(key(said)))));
       Item item =
-          feed.kind() == Feed.Kind.OBJECTS && reading instanceof Event event
+          feed.ownMaking() && reading instanceof Event event
               ? object(event, floor, end)
               : event(reading, floor, end);
       if (item != null && (reading.type().isEmpty() || feed.types().test(reading.type()))) {
@@ -123,7 +123,7 @@ final class Reconciler {
    * Returns the events that are to be applied; in a dry run, none. What differs is noted in {@code
    * account}.
    */
-  List<Event> wanted(Listed listed, Feed feed, Account account) {
+  List<Event> wanted(Listed listed, Feed.Wanted feed, Account account) {
     listed.keys.forEach(account::noteListed);
     List<Event> wanted =
         listed.items.isEmpty()
@@ -181,13 +181,13 @@ final class Reconciler {
   }
 
   /** A provider's event that the inbox has is not looked at again. */
-  private List<Event> compare(Session session, List<Item> items, Feed feed, Account account)
+  private List<Event> compare(Session session, List<Item> items, Feed.Wanted feed, Account account)
       throws SQLException {
-    boolean ownMaking = feed.kind() == Feed.Kind.OBJECTS;
     Set<String> known = new HashSet<>();
     session.queue(
         "SELECT id, source FROM @inbox WHERE id {IN}",
-        Rows.texts(ownMaking ? List.of() : items.stream().map(item -> item.reading.id()).toList()),
+        Rows.texts(
+            feed.ownMaking() ? List.of() : items.stream().map(item -> item.reading.id()).toList()),
         row -> known.add(row.getString(2) + " " + row.getString(1)));
     session.flush();
     items.removeIf(item -> known.contains(source.name() + " " + item.reading.id()));
@@ -223,11 +223,11 @@ final class Reconciler {
   /** Tries one page's events in a journal that is never written, to see what each would book. */
   private final class Trial {
     private final Journal journal;
-    private final Feed feed;
+    private final Feed.Wanted feed;
     private final Account account;
     private final List<Entry> elsewhere;
 
-    Trial(Journal journal, Feed feed, Account account, List<Entry> elsewhere) {
+    Trial(Journal journal, Feed.Wanted feed, Account account, List<Entry> elsewhere) {
       this.journal = journal;
       this.feed = feed;
       this.account = account;
@@ -237,7 +237,7 @@ final class Reconciler {
     /** The event as it is to be applied, if at all. */
     Optional<Event> wanted(Event event, Instant at) {
       Payment before = journal.paymentOf(event);
-      if (feed.kind() == Feed.Kind.OBJECTS && isBookedAsItIs(event, before)) {
+      if (feed.ownMaking() && isBookedAsItIs(event, before)) {
         return Optional.empty();
       }
       List<Entry> announced;
@@ -283,7 +283,7 @@ final class Reconciler {
                       entry ->
                           !entry.at().isBefore(historyEnd)
                               && entry.at().toEpochMilli() >= account.connectedAt);
-      if (feed.kind() == Feed.Kind.OBJECTS) {
+      if (feed.ownMaking()) {
         return Optional.of(endsHistory ? event.under(event.id() + AS_NEWS) : event)
             .filter(any -> news || endsHistory);
       } else if (history) {
@@ -366,7 +366,7 @@ final class Reconciler {
 
     void note(String key, String problem, String message, Instant at) {
       account.differences.add(
-          Difference.of(source.name(), feed.listing().account(), key, problem, message, at));
+          Difference.of(source.name(), feed.account(), key, problem, message, at));
     }
   }
 

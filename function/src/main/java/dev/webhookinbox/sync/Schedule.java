@@ -33,6 +33,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
 
   /**
    * Stripe allows 10,000 reads a month for all sellers, and more for each payment that they take.
+   * Their events may use this many, and so may their statements.
    */
   private static final int CALLS_A_MONTH_FOR_QUIET_SELLERS = 4000;
 

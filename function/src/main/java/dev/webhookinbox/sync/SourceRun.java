@@ -12,16 +12,15 @@ import dev.webhookinbox.json.JsonText;
 import dev.webhookinbox.ledger.Payment;
 import dev.webhookinbox.ledger.Payments;
 import dev.webhookinbox.provider.Api;
+import dev.webhookinbox.provider.ApiAccess;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Session;
 import dev.webhookinbox.sync.Interruption.Reason;
-import dev.webhookinbox.text.Printable;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
@@ -122,7 +121,35 @@ final class SourceRun {
       errors.add("its API's answer cannot be read: " + e.problem().message());
     }
     compare();
+    if (lease != null && asked && stop == null) {
+      readStatements(lease);
+    }
     return finish(asked);
+  }
+
+  private void readStatements(Lease lease) {
+    ApiAccess access = requireNonNull(source.api());
+    if (!access.settings().readsStatement()) {
+      prepared.state.statementChecked = null;
+      prepared.state.statementProblem = null;
+      return;
+    }
+    StatementRun.Shared shared =
+        new StatementRun.Shared(
+            requireNonNull(access.api().statement()),
+            client,
+            database,
+            lease,
+            clock,
+            request.scheduled(),
+            this::countPage);
+    Statements statements = new Statements(source, shared, prepared, reconciler);
+    try {
+      statements.run(runs);
+    } catch (Interruption e) {
+      stop = e;
+      errors.add(e.getMessage());
+    }
   }
 
   /** A dry run cannot save its place, so it takes one account after another, in a fixed order. */
@@ -158,7 +185,7 @@ final class SourceRun {
               e.reason,
               e.reason == Reason.OUT_OF_TIME
                   ? requireNonNull(e.getMessage())
-                  : about(run, e.getMessage()),
+                  : run.about(e.getMessage()),
               e.retryAfter);
         }
       }
@@ -186,7 +213,7 @@ final class SourceRun {
     prepared.state.doublesSeq =
         database.read(
             session -> {
-              long[] listed = listedKeys(session, whole.keySet());
+              long[] listed = Comparison.listedKeys(session, whole.keySet(), lease != null);
               long last = Events.lastSeq(session);
               Comparison.findDoubles(
                   session,
@@ -200,17 +227,6 @@ final class SourceRun {
     saveDifferences(findings.differences);
     whole.forEach((run, schedule) -> run.account.bookmark = schedule.compared());
     save(session -> saveComparison(session, whole.keySet(), covered));
-  }
-
-  private long[] listedKeys(Session session, Collection<AccountRun> whole) throws SQLException {
-    List<long[]> keys = new ArrayList<>();
-    for (AccountRun run : whole) {
-      keys.add(run.account.takeUnsavedKeys());
-      if (lease != null) {
-        keys.add(run.account.savedKeys(session));
-      }
-    }
-    return keys.stream().flatMapToLong(Arrays::stream).sorted().toArray();
   }
 
   private void saveComparison(
@@ -240,7 +256,7 @@ final class SourceRun {
     for (AccountRun run : runs) {
       run.errors.stream()
           .filter(cause -> errors.size() < MAX_ERRORS && causes.add(cause))
-          .forEach(cause -> errors.add(about(run, cause)));
+          .forEach(cause -> errors.add(run.about(cause)));
       notes.addAll(run.notes);
     }
     boolean isPart = !request.firstAccount(source).isEmpty();
@@ -271,7 +287,10 @@ final class SourceRun {
         errors.stream().map(error -> source.name() + ": " + error).toList(),
         notes.stream().map(note -> source.name() + ": " + note).toList(),
         Coverage.describe(
-            source.name(), Coverage.within(state.checked, Long.MIN_VALUE, state.doubtFrom)),
+            source.name(),
+            lease == null
+                ? state.checked
+                : database.read(session -> state.stillChecked(session, source.name()))),
         lease == null && outOfTime ? next() : null);
   }
 
@@ -285,13 +304,6 @@ final class SourceRun {
         .filter(run -> !run.equals(runs.get(0)))
         .map(run -> source.name() + ":" + run.account.name)
         .orElse(null);
-  }
-
-  private static String about(AccountRun run, @Nullable String cause) {
-    return (run.account.name.equals(Account.OWN)
-            ? ""
-            : "for " + Printable.of(run.account.name) + ", ")
-        + cause;
   }
 
   /** A source that is no longer set up may have been of any provider. */
@@ -317,11 +329,15 @@ final class SourceRun {
       saveDifferences(account.differences);
     }
     unsaved.add(account);
-    if (++pages % PAGES_A_SAVE == 0) {
+    countPage();
+    if (pages % PAGES_A_SAVE == 0) {
       save(session -> Account.save(session, unsaved));
       unsaved.clear();
     }
-    progress.report("syncing " + source.name() + ", pages", pages, 0);
+  }
+
+  private void countPage() {
+    progress.report("syncing " + source.name() + ", pages", ++pages, 0);
   }
 
   private void saveDifferences(List<Difference> found) {

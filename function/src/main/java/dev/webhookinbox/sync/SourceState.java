@@ -16,10 +16,12 @@ import dev.webhookinbox.provider.Api;
 import dev.webhookinbox.provider.ApiAccess;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.provider.SyncSettings;
+import dev.webhookinbox.statement.Matching;
 import dev.webhookinbox.store.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -99,6 +101,17 @@ final class SourceState {
   /** What has been checked for all the accounts. */
   List<Coverage.Span> checked = List.of();
 
+  /** How often the user has asked for history, and from when they did last. */
+  long imports;
+
+  long importedSince = Long.MAX_VALUE;
+
+  /** When the ledger has been compared with the statement, wherever it is {@link #checked} too. */
+  Coverage.@Nullable Span statementChecked;
+
+  /** Why the statement cannot be read, if it cannot. */
+  @Nullable String statementProblem;
+
   /** The last change to the ledger that {@link #doubtFrom} takes account of. */
   long changeId;
 
@@ -152,20 +165,30 @@ final class SourceState {
         requireNonNullElse(start, Long.MAX_VALUE));
   }
 
-  /** What has been checked, up to the earliest money that a delivery has changed since. */
+  /** What has been checked, up to the earliest money that has changed since. */
   List<Coverage.Span> stillChecked(Session session, String source) throws SQLException {
     noteLateChanges(session, source);
-    return Coverage.within(checked, Long.MIN_VALUE, doubtFrom);
+    List<Coverage.Span> spans =
+        new ArrayList<>(Coverage.within(checked, Long.MIN_VALUE, doubtFrom));
+    if (statementChecked != null) {
+      long changed = Matching.changedFrom(session, source, live);
+      spans.addAll(Coverage.within(List.of(statementChecked), Long.MIN_VALUE, changed));
+    }
+    return spans;
   }
 
-  /** Returns, by account, the earliest time of a payment among those changes. */
+  /**
+   * Returns, by account, the earliest time of a payment among those changes. An unfinished run can
+   * cause one too: a running sum dates its older part early, until the refunds have been listed.
+   */
   Map<String, Long> noteLateChanges(Session session, String source) throws SQLException {
     Map<String, Long> payments = new HashMap<>();
     if (!checked.isEmpty()) {
       session.scan(
           """
           SELECT coalesce(account, ''), kind, min(at) FROM @inbox_change c CROSS JOIN @total t
-          WHERE c.id > ? AND t.id = c.total_id AND cause = 'webhook' AND source = ? AND live = ? AND at >= ? GROUP BY 1, 2
+          WHERE c.id > ? AND t.id = c.total_id AND source = ? AND live = ? AND at >= ?
+            AND (cause = 'webhook' OR (cause = 'sync' AND reference LIKE '%/earlier' AND ? = 1)) GROUP BY 1, 2
           """,
           row -> {
             doubtFrom = Math.min(doubtFrom, row.getLong(3));
@@ -176,7 +199,8 @@ final class SourceState {
           changeId,
           source,
           live ? 1L : 0L,
-          checked.stream().mapToLong(Coverage.Span::from).min().orElseThrow());
+          checked.stream().mapToLong(Coverage.Span::from).min().orElseThrow(),
+          unfinished == null ? 0 : 1);
     }
     changeId = session.number("SELECT max(id) FROM @inbox_change");
     return payments;

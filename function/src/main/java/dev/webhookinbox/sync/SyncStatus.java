@@ -1,5 +1,7 @@
 package dev.webhookinbox.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.webhookinbox.provider.ApiAccess;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.store.Session;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param endpointDisabled whether the provider has said so
  * @param delivered whether a real webhook has ever come
  * @param notSent payments since the inbox was set up that count as history, and so reached no app
+ * @param statementProblem why its statement cannot be read, if it cannot
  */
 public record SyncStatus(
     String source,
@@ -30,7 +33,8 @@ public record SyncStatus(
     long differences,
     boolean endpointDisabled,
     boolean delivered,
-    long notSent) {
+    long notSent,
+    @Nullable String statementProblem) {
 
   /**
    * Of each source that has a key. With no sources, as in some commands, of each that was synced.
@@ -80,7 +84,10 @@ public record SyncStatus(
               open.count(),
               state.endpoint != null && !state.endpoint.enabled(),
               state.delivered,
-              notSent(session, name, source == null ? null : source.api(), state)));
+              notSent(session, name, source == null ? null : source.api(), state),
+              source == null || requireNonNull(source.api()).settings().readsStatement()
+                  ? state.statementProblem
+                  : null));
     }
     return all;
   }

@@ -111,13 +111,61 @@ CREATE TABLE @inbox_bookmark (
 CREATE TABLE @inbox_listed (source {TEXT} NOT NULL, account {TEXT} NOT NULL, hashes {BLOB} NOT NULL) {STRICT};
 CREATE INDEX inbox_listed_account ON @inbox_listed (source, account);
 
-ALTER TABLE @difference ADD COLUMN account {TEXT} NOT NULL DEFAULT '';
-ALTER TABLE @difference ADD COLUMN fresh {INT} NOT NULL DEFAULT 0;
-ALTER TABLE @difference ADD COLUMN dismissed_at {INT};
-ALTER TABLE @difference ADD COLUMN why {TEXT};
-UPDATE @difference SET account = coalesce((
-  SELECT min(l.account) FROM @ledger l
-  WHERE l.reference = difference.reference AND l.source = difference.source AND l.currency IS NOT NULL), '');
+-- An entry can differ from the provider's events and from its statement, so the table gets another key.
+CREATE TABLE @inbox_old_difference AS SELECT * FROM @difference;
+DROP TABLE @difference;
+CREATE TABLE @difference (
+  key {TEXT} NOT NULL, source {TEXT} NOT NULL, reference {TEXT} NOT NULL, at {INT} NOT NULL, problem {TEXT} NOT NULL,
+  message {TEXT} NOT NULL, account {TEXT} NOT NULL DEFAULT '', fresh {INT} NOT NULL DEFAULT 0, dismissed_at {INT},
+  why {TEXT}, subject {TEXT} NOT NULL DEFAULT '', until {INT}, PRIMARY KEY (subject, key)
+) {STRICT};
+INSERT INTO @difference (key, source, reference, at, problem, message, account)
+SELECT key, source, reference, at, problem, message, coalesce((
+  SELECT min(l.account) FROM @ledger l WHERE l.reference = d.reference AND l.source = d.source AND l.currency IS NOT NULL), '')
+FROM @inbox_old_difference d;
+DROP TABLE @inbox_old_difference;
+
+CREATE TABLE @inbox_statement (
+  source {TEXT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL, state {TEXT} NOT NULL,
+  PRIMARY KEY (source, account, live)
+) {STRICT};
+
+CREATE TABLE @inbox_statement_row (
+  source {TEXT} NOT NULL, seq {INT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL, id {TEXT} NOT NULL,
+  type {TEXT} NOT NULL, category {TEXT} NOT NULL, at {INT} NOT NULL, amount {INT} NOT NULL, currency {TEXT} NOT NULL,
+  fee {INT} NOT NULL, reference {TEXT} NOT NULL, kind {TEXT}, payment {TEXT}, paid {INT}, paid_currency {TEXT},
+  entered {TEXT}, aside {INT} NOT NULL, payout {TEXT}, listing {INT} NOT NULL, PRIMARY KEY (source, seq)
+) {CLUSTERED};
+CREATE INDEX inbox_statement_row_time ON @inbox_statement_row (source, account, live, at, seq);
+CREATE INDEX inbox_statement_row_reference ON @inbox_statement_row (reference);
+CREATE INDEX inbox_statement_row_payment ON @inbox_statement_row (payment) WHERE payment IS NOT NULL;
+CREATE INDEX inbox_statement_row_payout ON @inbox_statement_row (payout, at, seq) WHERE payout IS NOT NULL;
+
+CREATE TABLE @inbox_statement_sum (
+  length {INT} NOT NULL, start {INT} NOT NULL, source {TEXT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL,
+  currency {TEXT} NOT NULL, payments {INT} NOT NULL, refunds {INT} NOT NULL, disputes {INT} NOT NULL, fees {INT} NOT NULL,
+  other {INT} NOT NULL, payouts {INT} NOT NULL, conversion {INT} NOT NULL, timing {INT} NOT NULL, not_booked {INT} NOT NULL,
+  PRIMARY KEY (length, start, source, account, live, currency)
+) {CLUSTERED};
+
+CREATE TABLE @inbox_statement_step (
+  payment {TEXT} NOT NULL, source {TEXT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL, at {INT} NOT NULL,
+  verdict {TEXT} NOT NULL, amount {INT} NOT NULL, currency {TEXT} NOT NULL
+) {STRICT};
+CREATE INDEX inbox_statement_step_payment ON @inbox_statement_step (payment);
+CREATE INDEX inbox_statement_step_waits ON @inbox_statement_step (source, payment) WHERE verdict IN ('AWAITED', 'PENDING');
+
+CREATE TABLE @inbox_matched (
+  source {TEXT} NOT NULL, live {INT} NOT NULL, last_row {INT} NOT NULL, last_change {INT} NOT NULL, PRIMARY KEY (source, live)
+) {STRICT};
+
+CREATE TABLE @inbox_payout (
+  id {TEXT} NOT NULL, source {TEXT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL, amount {INT} NOT NULL,
+  currency {TEXT} NOT NULL, status {TEXT} NOT NULL, created {INT} NOT NULL, day {TEXT} NOT NULL, arrival {TEXT},
+  trace {TEXT}, contents {TEXT} NOT NULL, due {INT} NOT NULL, rows_net {INT}, PRIMARY KEY (id, source)
+) {STRICT};
+CREATE INDEX inbox_payout_day ON @inbox_payout (day, source, id);
+CREATE INDEX inbox_payout_due ON @inbox_payout (source, account) WHERE due = 1;
 
 -- Whether an event that announced nothing changed its payment's state all the same.
 ALTER TABLE @inbox ADD COLUMN changed {INT};

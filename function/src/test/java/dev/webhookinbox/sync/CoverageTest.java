@@ -22,15 +22,18 @@ class CoverageTest extends SyncedInbox {
 
     sync(null, false);
     assertThat(checked(daysAgo(200), now.plusSeconds(60)))
-        .containsExactly(new Coverage.Checked("stripe", daysAgo(3), now, List.of("events")));
+        .containsExactly(
+            new Coverage.Checked("stripe", daysAgo(3), now, List.of("events", "statement")));
 
     sync(daysAgo(100), false);
     assertThat(checked(daysAgo(200), daysAgo(50)))
         .containsExactly(
-            new Coverage.Checked("stripe", daysAgo(100), daysAgo(50), List.of("objects")));
+            new Coverage.Checked(
+                "stripe", daysAgo(100), daysAgo(50), List.of("objects", "statement")));
     assertThat(checked(daysAgo(50), daysAgo(1)))
         .containsExactly(
-            new Coverage.Checked("stripe", daysAgo(50), daysAgo(1), List.of("events", "objects")));
+            new Coverage.Checked(
+                "stripe", daysAgo(50), daysAgo(1), List.of("events", "objects", "statement")));
   }
 
   @Test
@@ -89,7 +92,8 @@ class CoverageTest extends SyncedInbox {
         .containsExactly("stripe:payment:unknown");
     assertThat(resumed.checked())
         .containsExactly(
-            new Coverage.Checked("stripe", daysAgo(60), now, List.of("events", "objects")));
+            new Coverage.Checked(
+                "stripe", daysAgo(60), now, List.of("events", "objects", "statement")));
     assertThat(status().checked())
         .as("it differs from the start")
         .containsExactly(Coverage.none("stripe"));

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class ProvidersTest extends SyncedInbox {
   @Test
   void payPalIsAskedWithATokenThatIsRenewedWhenItExpires() throws Exception {
-    start("paypal");
+    start("paypal", "STATEMENT=false");
     deliver(api.pay("first", "", 1000, daysAgo(3)), daysAgo(3));
     IntStream.range(0, 400).forEach(i -> api.pay("p" + i, "", 1, daysAgo(2).plusSeconds(i)));
     api.refund("re", "first", "", 30, daysAgo(1));
@@ -41,7 +41,7 @@ class ProvidersTest extends SyncedInbox {
 
   @Test
   void timeThatPayPalNoLongerListsIsNotCalledChecked() throws Exception {
-    start("paypal");
+    start("paypal", "STATEMENT=false");
     deliver(api.pay("first", "", 1000, daysAgo(1)), daysAgo(1));
     sync(null, false);
     clock.advance(Duration.ofDays(40));

@@ -119,11 +119,12 @@ class SellersTest extends SyncedInbox {
     takeEach(Duration.ofSeconds(1));
 
     List<Boolean> complete = new ArrayList<>();
-    for (int call = 0; call < 3; call++) {
+    while (complete.size() < 20 && !complete.contains(true)) {
       complete.add(syncer().now(List.of(source), null, clock.instant().plusSeconds(45)).complete());
     }
 
-    assertThat(complete).containsExactly(false, false, true);
+    // Each seller takes one call for its events and four for its first statement.
+    assertThat(complete).hasSize(12).endsWith(true);
     assertThat(heard()).contains("lost");
   }
 

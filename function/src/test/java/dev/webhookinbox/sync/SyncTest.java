@@ -63,7 +63,8 @@ class SyncTest extends SyncedInbox {
     api.calls.clear();
     clock.advance(Sync.INTERVAL);
     assertQuiet(tick());
-    assertThat(api.calls).hasSize(Map.of("square", 5, "razorpay", 3).getOrDefault(provider, 1));
+    assertThat(api.calls)
+        .hasSize(Map.of("stripe", 4, "square", 5, "razorpay", 3).getOrDefault(provider, 1));
   }
 
   @ParameterizedTest

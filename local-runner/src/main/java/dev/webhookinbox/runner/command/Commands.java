@@ -13,6 +13,8 @@ public final class Commands {
           StatusCommand.class,
           TotalsCommand.class,
           LedgerCommand.class,
+          StatementCommand.class,
+          PayoutsCommand.class,
           CloseCommand.class,
           EventsCommand.class,
           HeldCommand.class,

@@ -3,12 +3,14 @@ package dev.webhookinbox.runner.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.webhookinbox.WebhookFunction;
+import dev.webhookinbox.admin.Arguments;
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.admin.Sheet;
+import dev.webhookinbox.books.Progress;
 import dev.webhookinbox.books.Totals;
 import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.event.Delivery;
-import dev.webhookinbox.fixtures.StandIn;
+import dev.webhookinbox.fixtures.StripeStandIn;
 import dev.webhookinbox.inbox.Inbox;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.runner.output.Table;
@@ -33,8 +35,8 @@ import picocli.CommandLine.Command;
     header = "Watch it work, on a throwaway database.",
     description = {
       "Starts the real function on a free port, and sends it retries, forgeries and Stripe's"
-          + " payments over HTTP; one is lost, and recovered. It needs no network. It uses none of"
-          + " your settings.",
+          + " payments over HTTP; one is lost, and recovered, and a payout is explained. It needs"
+          + " no network. It uses none of your settings.",
       ""
     })
 final class DemoCommand implements Callable<Integer> {
@@ -44,7 +46,7 @@ final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Path folder = Files.createTempDirectory("webhook-inbox-demo");
-    StandIn stripe = StandIn.of("stripe");
+    StripeStandIn stripe = new StripeStandIn();
     Settings settings =
         Settings.from(
             Map.of(
@@ -74,6 +76,7 @@ final class DemoCommand implements Callable<Integer> {
       Terminal.line("");
       Terminal.line("Each payment was counted once:");
       new Table().print(Sheet.totals(new Totals(inbox.database()).allTime()));
+      payout(stripe, new Operations(inbox, settings, Clock.systemUTC(), Progress.NONE));
     } finally {
       try (Stream<Path> files = Files.list(folder)) {
         for (Path file : files.toList()) {
@@ -112,8 +115,9 @@ final class DemoCommand implements Callable<Integer> {
     show("The total is read back.", "GET /admin/totals", admin("totals", null), "\"net\":500,");
   }
 
-  private void stripeEvents(Source source, StandIn stripe) throws Exception {
+  private void stripeEvents(Source source, StripeStandIn stripe) throws Exception {
     String accepted = "\"duplicate\":false}";
+    stripe.orders.putAll(Map.of("pi_1", "1041", "pi_2", "1042"));
     byte[] paid = stripe.pay("pi_1", "", 25_00, Instant.now());
     post(
         "Stripe tells of a payment of 25.00 USD.",
@@ -143,6 +147,20 @@ final class DemoCommand implements Callable<Integer> {
         source,
         source.sign(lost, Instant.now(), "", null),
         "\"duplicate\":true");
+  }
+
+  private void payout(StripeStandIn stripe, Operations operations) throws IOException {
+    stripe.balance.payOut("po_1", "", Instant.now().plusSeconds(1), Instant.now());
+    admin("sync?source=stripe", new byte[0]);
+    show(
+        "Stripe pays out what is left after its fees. Sync has read its statement.",
+        "GET /admin/payouts",
+        admin("payouts", null),
+        "\"explained\":true");
+    Terminal.line("");
+    Terminal.line("These rows add up to that payout, and each leads to its order:");
+    Sheet rows = operations.statements().payoutRowSheet(new Arguments().with("id", "po_1"));
+    new Table().print(rows.only("category amount fee net order key"));
   }
 
   private Client.Reply admin(String route, byte @Nullable [] body) throws IOException {

@@ -26,11 +26,7 @@ import picocli.CommandLine.Option;
 final class LedgerCommand extends InboxCommand {
   @Mixin PeriodOption period;
 
-  @Option(names = "--source", paramLabel = "NAME", description = "Only this source's.")
-  @Nullable String source;
-
-  @Option(names = "--account", paramLabel = "ID", description = "Only this seller's.")
-  @Nullable String account;
+  @Mixin AccountOption whose;
 
   @Option(
       names = "--find",

@@ -11,6 +11,6 @@ final class PageOption {
   @Option(
       names = "--limit",
       paramLabel = "N",
-      description = "The first N, up to 1000. Default: 100, or all for --csv.")
+      description = "The first N, up to 1000. Without it, --csv gives all.")
   @Nullable String limit;
 }

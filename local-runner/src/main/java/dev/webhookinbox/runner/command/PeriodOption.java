@@ -1,5 +1,7 @@
 package dev.webhookinbox.runner.command;
 
+import static java.util.Objects.requireNonNullElse;
+
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -19,4 +21,11 @@ final class PeriodOption {
       paramLabel = "ZONE",
       description = "Where days begin, as Europe/Berlin. Default: WEBHOOK_TIME_ZONE, or UTC.")
   @Nullable String zone;
+
+  /** As a heading. */
+  String describe(String zoneInForce) {
+    String days =
+        requireNonNullElse(from, "The first day") + " to " + requireNonNullElse(to, "the last");
+    return requireNonNullElse(month, days) + ", in " + zoneInForce + ":";
+  }
 }

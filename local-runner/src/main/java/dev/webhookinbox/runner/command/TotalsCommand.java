@@ -1,7 +1,5 @@
 package dev.webhookinbox.runner.command;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.webhookinbox.admin.Arguments;
 import dev.webhookinbox.admin.Listings;
 import dev.webhookinbox.admin.Operations;
@@ -18,7 +16,7 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     header = "Show revenue by source, account, currency and mode.",
     description = {
-      "Net is gross, less refunds and chargebacks. Fees and payouts are outside it. A period goes"
+      "Net is gross, less refunds and chargebacks. Fees and payouts are in statement. A period goes"
           + " by the time that money moved.",
       ""
     },
@@ -52,15 +50,7 @@ final class TotalsCommand extends InboxCommand {
       Terminal.line("");
     }
     if (days || sum.period() != null) {
-      Terminal.line(
-          (period.month != null
-                  ? period.month
-                  : requireNonNullElse(period.from, "The first day")
-                      + " to "
-                      + requireNonNullElse(period.to, "the last"))
-              + ", in "
-              + sum.zone()
-              + ":");
+      Terminal.line(period.describe(sum.zone()));
     }
     if (!new Table().print(Sheet.totals(sum.totals()))) {
       Terminal.line("No money moved on these days.");

@@ -14,6 +14,7 @@ import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Standard output and error, in UTF-8 whatever the locale. No text gets to control a terminal. */
 public final class Terminal {
@@ -44,6 +45,11 @@ public final class Terminal {
 
   public static void csv(Csv csv, Sheet sheet, boolean withHeader) {
     csv.write(sheet, withHeader, OUT);
+  }
+
+  /** For what makes its own text safe. */
+  public static void write(Consumer<PrintStream> writer) {
+    writer.accept(OUT);
   }
 
   /** The exact bytes, unless they would reach a terminal. */

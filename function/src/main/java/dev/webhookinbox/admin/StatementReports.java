@@ -1,0 +1,226 @@
+package dev.webhookinbox.admin;
+
+import static dev.webhookinbox.admin.Sheet.mode;
+import static dev.webhookinbox.admin.Sheet.row;
+
+import dev.webhookinbox.books.Period;
+import dev.webhookinbox.event.Money;
+import dev.webhookinbox.statement.ListedRows;
+import dev.webhookinbox.statement.Payouts;
+import dev.webhookinbox.statement.Selection;
+import dev.webhookinbox.statement.Summaries;
+import dev.webhookinbox.store.Database;
+import dev.webhookinbox.sync.Differences;
+import dev.webhookinbox.text.Printable;
+import java.time.Clock;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator can see of the providers' statements and payouts. */
+public final class StatementReports {
+  private final Database database;
+  private final ZoneId zone;
+  private final Clock clock;
+
+  StatementReports(Database database, ZoneId zone, Clock clock) {
+    this.database = database;
+    this.zone = zone;
+    this.clock = clock;
+  }
+
+  public Summaries.Report summaries(Arguments arguments) {
+    Selection selection = selection(arguments);
+    return database.read(
+        session -> {
+          Summaries.Report report = Summaries.of(session, selection);
+          Map<String, Long> open = Differences.countBySource(session, selection.period());
+          open.keySet()
+              .removeIf(source -> selection.source() != null && !source.equals(selection.source()));
+          open.forEach(
+              (source, count) ->
+                  report
+                      .notes()
+                      .add(
+                          source
+                              + ": differences that are open on these days: "
+                              + count
+                              + "; see sync"));
+          return report;
+        });
+  }
+
+  public ListedRows.Page rows(Arguments arguments) {
+    Selection selection = selection(arguments, "after", "limit");
+    String after = arguments.cursor(ListedRows.START, ListedRows.CURSOR);
+    int limit = limit(arguments);
+    return database.read(session -> ListedRows.of(session, selection, after, limit));
+  }
+
+  public Payouts.Page payouts(Arguments arguments) {
+    Selection selection = selection(arguments, "find", "after", "limit");
+    String after = arguments.cursor(Payouts.START, Payouts.CURSOR);
+    int limit = limit(arguments);
+    return database.read(
+        session -> Payouts.list(session, selection, arguments.text("find"), after, limit));
+  }
+
+  public Payouts.Contents payout(Arguments arguments) {
+    arguments.allow("source", "id", "zone", "after", "limit");
+    String id = arguments.required("id", "a payout's id").strip();
+    String after = arguments.cursor(ListedRows.START, ListedRows.CURSOR);
+    int limit = limit(arguments);
+    return UsageException.found(
+        database.read(session -> Payouts.contents(session, arguments.source(), id, after, limit)),
+        "no payout has the id " + Printable.quoted(id) + "; payouts --find takes an amount too");
+  }
+
+  /** {@code choice} is the argument that names the tool. */
+  public JournalFile journal(Arguments arguments, String choice) {
+    boolean beancount = "beancount".equals(arguments.oneOf(choice, "hledger", "beancount"));
+    arguments.without(choice);
+    Summaries.Report report = summaries(arguments);
+    Period asked = arguments.period(zone);
+    // A period with no bound runs through years that neither tool can read.
+    LocalDate today = LocalDate.now(clock.withZone(asked.zone()));
+    Period period =
+        new Period(
+            arguments.text("from") == null && arguments.text("month") == null
+                ? LocalDate.EPOCH
+                : asked.from(),
+            arguments.text("to") == null && arguments.text("month") == null
+                ? today.plusDays(1)
+                : asked.to(),
+            asked.zone());
+    return new JournalFile(beancount, report, allRows(arguments), period);
+  }
+
+  public static Sheet sheet(List<Summaries.Summary> summaries) {
+    return new Sheet(
+        "source account mode opening payments refunds disputes fees other payouts closing",
+        summaries.stream()
+            .map(
+                each ->
+                    amounts(
+                        row(each.source(), each.account(), mode(each.live())),
+                        each.currency(),
+                        each.opening(),
+                        each.payments(),
+                        each.refunds(),
+                        each.disputes(),
+                        each.fees(),
+                        each.other(),
+                        each.payouts(),
+                        each.closing())));
+  }
+
+  public static Sheet stepSheet(List<Summaries.Step> steps) {
+    return new Sheet(
+        "source account mode ledger conversion timing not_booked not_compared unexplained"
+            + " statement",
+        steps.stream()
+            .map(
+                each ->
+                    amounts(
+                        row(each.source(), each.account(), mode(each.live())),
+                        each.currency(),
+                        each.ledger(),
+                        each.conversion(),
+                        each.timing(),
+                        each.notBooked(),
+                        each.notCompared(),
+                        each.unexplained(),
+                        each.statement())));
+  }
+
+  public Sheet rowSheet(Arguments arguments) {
+    return rowSheet(allRows(arguments), arguments.zone(zone));
+  }
+
+  public Sheet payoutRowSheet(Arguments arguments) {
+    return rowSheet(
+        Sheet.all(arguments, this::payout, page -> page.rows().rows(), page -> page.rows().next()),
+        arguments.zone(zone));
+  }
+
+  public Sheet payoutSheet(Arguments arguments) {
+    return payoutSheet(
+        Sheet.all(arguments, this::payouts, Payouts.Page::payouts, Payouts.Page::next),
+        arguments.zone(zone));
+  }
+
+  public static Sheet payoutSheet(Stream<Payouts.Item> payouts, ZoneId zone) {
+    return new Sheet(
+        "arrival source account mode id amount currency status explained created trace note",
+        payouts.map(
+            each ->
+                row(
+                    each.arrival(),
+                    each.source(),
+                    each.account(),
+                    mode(each.live()),
+                    each.id(),
+                    new Money(each.amount(), each.currency()),
+                    each.currency(),
+                    each.status(),
+                    each.explained() == null ? null : each.explained() ? "yes" : "no",
+                    each.created().atZone(zone),
+                    each.trace(),
+                    each.note())));
+  }
+
+  private Stream<ListedRows.Item> allRows(Arguments arguments) {
+    return Sheet.all(arguments, this::rows, ListedRows.Page::rows, ListedRows.Page::next);
+  }
+
+  private static Sheet rowSheet(Stream<ListedRows.Item> rows, ZoneId zone) {
+    return new Sheet(
+        "at source account mode id category type amount fee net currency paid paid_currency order"
+            + " invoice key payout",
+        rows.map(
+            each ->
+                row(
+                    each.at().atZone(zone),
+                    each.source(),
+                    each.account(),
+                    mode(each.live()),
+                    each.id(),
+                    each.category(),
+                    each.type(),
+                    new Money(each.amount(), each.currency()),
+                    new Money(each.fee(), each.currency()),
+                    new Money(each.net(), each.currency()),
+                    each.currency(),
+                    each.paid() == null ? null : new Money(each.paid(), each.paidCurrency()),
+                    each.paidCurrency(),
+                    each.order(),
+                    each.invoice(),
+                    each.key(),
+                    each.payout())));
+  }
+
+  private static List<@Nullable Object> amounts(
+      List<@Nullable Object> first, String currency, @Nullable Long... amounts) {
+    List<@Nullable Object> cells = new ArrayList<>(first);
+    for (Long amount : amounts) {
+      cells.add(amount == null ? "unknown" : new Money(amount, currency));
+    }
+    return cells;
+  }
+
+  private Selection selection(Arguments arguments, String... more) {
+    arguments.allow(
+        Stream.concat(
+                Stream.of("month", "from", "to", "zone", "source", "account"), Stream.of(more))
+            .toArray(String[]::new));
+    return new Selection(arguments.period(zone), arguments.source(), arguments.text("account"));
+  }
+
+  private static int limit(Arguments arguments) {
+    return (int) arguments.number("limit", Listings.MAX_LIMIT, 1, Listings.MAX_LIMIT);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.webhookinbox.provider;
+
+import dev.webhookinbox.event.Refusal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a provider lists its statement: the rows that move an account's balance, and its payouts.
+ * Wherever there is a {@code seller}, null stands for the key's own account.
+ */
+public interface StatementApi {
+  /**
+   * One page of any of the lists.
+   *
+   * @param history for a provider that lists no older events: the rows as the bodies of webhooks
+   * @param until how far the provider has listed, which may be short of what was asked for
+   */
+  record Page(
+      List<StatementRow> rows,
+      List<Payout> payouts,
+      List<byte[]> history,
+      @Nullable String next,
+      Instant until) {}
+
+  /** What the balance was in each currency, at some moment between two times. */
+  record Balance(Map<String, Long> amounts, Instant earliest, Instant latest) {}
+
+  /** What the user has to allow, as an instruction. */
+  String permissions();
+
+  /** Nothing older than this is listed. */
+  default Instant oldest(Instant now) {
+    return Instant.EPOCH;
+  }
+
+  /** How old a time must be for its balance to be given; zero if only the present one is. */
+  Duration balanceLag();
+
+  Balance balance(Api.Client client, @Nullable String seller, Instant at) throws Refusal;
+
+  Page rows(Api.Client client, @Nullable String seller, Api.Range range) throws Refusal;
+
+  /** Empty where the payouts come with the rows. */
+  default Page payouts(Api.Client client, @Nullable String seller, Api.Range range) throws Refusal {
+    return new Page(List.of(), List.of(), List.of(), null, range.to());
+  }
+
+  /** Only for a payout whose contents are {@link Payout.Contents#LISTED}. */
+  default Page rowsOf(String payout, Api.Client client, @Nullable String seller, Api.Range range)
+      throws Refusal {
+    throw new UnsupportedOperationException("this provider does not list a payout's rows");
+  }
+}

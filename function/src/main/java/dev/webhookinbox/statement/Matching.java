@@ -1,0 +1,216 @@
+package dev.webhookinbox.statement;
+
+import dev.webhookinbox.event.Money;
+import dev.webhookinbox.statement.Statement.Owner;
+import dev.webhookinbox.statement.Verdicts.Step;
+import dev.webhookinbox.statement.Verdicts.Verdict;
+import dev.webhookinbox.store.Database;
+import dev.webhookinbox.store.Rows;
+import dev.webhookinbox.store.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one source's ledger with its rows, some payments at a time. It looks only at those that
+ * have a new row or a new change, and at those that were waiting for one.
+ */
+public final class Matching {
+  /**
+   * What came of some payments.
+   *
+   * @param subjects the ids of those payments, whose earlier mismatches no longer hold
+   * @param save stores the rest, and the place from which to go on
+   */
+  public record Outcome(Set<String> subjects, List<Mismatch> mismatches, Database.Change save) {}
+
+  private static final int STEP = 1000;
+
+  private static final String WAITS = "verdict IN ('AWAITED', 'PENDING')";
+
+  /** The changes after the last that was compared, with their totals. */
+  static final String UNCOMPARED =
+      " FROM @inbox_change c CROSS JOIN @total t WHERE t.id = c.total_id AND source = ? AND live ="
+          + " ? AND c.id > ?";
+
+  private final String source;
+  private final boolean live;
+  private final Map<Owner, Statement> statements;
+  private final long firstRow;
+  private final long lastChange;
+  private long row;
+  private long change;
+
+  /** The last of the waiting payments that has been looked at; null after all of them. */
+  private @Nullable String waiting = "";
+
+  public Matching(Session session, String source, boolean live, Map<Owner, Statement> statements)
+      throws SQLException {
+    this.source = source;
+    this.live = live;
+    this.statements = statements;
+    firstRow = place(session, "last_row", source, live);
+    row = firstRow;
+    change = comparedChange(session, source, live);
+    lastChange = session.number("SELECT max(id) FROM @inbox_change");
+  }
+
+  /** Has every payment of a source compared again. */
+  public static void startAgain(Session session, String source) throws SQLException {
+    session.update("DELETE FROM @inbox_matched WHERE source = ?", source);
+  }
+
+  /** The time of the earliest money that has changed since it was compared. */
+  public static long changedFrom(Session session, String source, boolean live) throws SQLException {
+    return session.number(
+        "SELECT coalesce(min(at), " + Long.MAX_VALUE + ")" + UNCOMPARED,
+        source,
+        live ? 1L : 0L,
+        comparedChange(session, source, live));
+  }
+
+  /** For each owner, the time of the earliest row or entry that still waits for the other. */
+  public Map<Owner, Long> awaitedFrom(Session session) throws SQLException {
+    Map<Owner, Long> times = new HashMap<>();
+    session.scan(
+        "SELECT source, account, live, min(at) AS at FROM @inbox_statement_step WHERE source = ?"
+            + " AND "
+            + WAITS
+            + " AND verdict = 'AWAITED' GROUP BY source, account, live",
+        each -> times.put(Owner.read(each), each.getLong("at")),
+        source);
+    return times;
+  }
+
+  /** Compares the next few, and writes nothing. Empty when all have been compared. */
+  public Optional<Outcome> next(Session session) throws SQLException {
+    long before = row + change;
+    Set<String> ids = nextIds(session);
+    if (ids.isEmpty() && row + change == before) {
+      return Optional.empty();
+    }
+    PairedPayments payments = new PairedPayments(session, source, live, ids);
+    Verdicts verdicts = new Verdicts(payments, statements);
+    List<Step> old = new ArrayList<>();
+    session.queue(
+        "SELECT * FROM @inbox_statement_step WHERE payment {IN}",
+        Rows.texts(payments.ids),
+        each -> old.add(readStep(each)));
+    session.flush();
+    old.removeIf(step -> !step.owner().source().equals(source) || step.owner().live() != live);
+    return Optional.of(
+        new Outcome(
+            payments.ids, verdicts.mismatches, writer -> save(writer, old, verdicts.steps)));
+  }
+
+  static long comparedChange(Session session, String source, boolean live) throws SQLException {
+    return place(session, "last_change", source, live);
+  }
+
+  /** An account whose statement has never been read can have nothing new for what waits. */
+  private Set<String> nextIds(Session session) throws SQLException {
+    Set<String> ids = new HashSet<>();
+    long mode = live ? 1 : 0;
+    long rowBefore = row;
+    if (waiting != null) {
+      List<String> payments =
+          session.list(
+              "SELECT DISTINCT payment FROM @inbox_statement_step s WHERE source = ? AND payment >"
+                  + " ? AND "
+                  + WAITS
+                  + " AND live = ? AND EXISTS (SELECT 1 FROM @inbox_statement t WHERE t.source ="
+                  + " s.source AND t.account = s.account) ORDER BY payment LIMIT "
+                  + STEP,
+              each -> each.getString(1),
+              source,
+              waiting,
+              mode);
+      waiting = payments.size() < STEP ? null : payments.get(STEP - 1);
+      ids.addAll(payments);
+    }
+    if (ids.isEmpty()) {
+      session.scan(
+          "SELECT seq, reference, kind FROM @inbox_statement_row WHERE source = ? AND seq > ? AND"
+              + " live = ? ORDER BY seq LIMIT "
+              + STEP,
+          each -> {
+            row = each.getLong(1);
+            if (each.getString(3) != null) {
+              ids.add(each.getString(2));
+            }
+          },
+          source,
+          row,
+          mode);
+    }
+    if (ids.isEmpty() && row == rowBefore && change < lastChange) {
+      // A change that has one of this run's rows was compared along with that row.
+      long until = Math.min(lastChange, change + 5 * STEP);
+      session.scan(
+          "SELECT reference"
+              + UNCOMPARED
+              + " AND c.id <= ? AND NOT EXISTS (SELECT 1 FROM @inbox_statement_row r WHERE"
+              + " r.reference = c.reference AND r.source || '' = t.source AND r.seq > ?)",
+          each -> ids.add(each.getString(1)),
+          source,
+          mode,
+          change,
+          until,
+          firstRow);
+      change = until;
+    }
+    return ids;
+  }
+
+  private void save(Session session, List<Step> old, List<Step> steps) throws SQLException {
+    Sums sums = new Sums();
+    old.forEach(step -> sums.add(step.owner(), step.at(), step.figure(), step.amount(), -1));
+    steps.forEach(step -> sums.add(step.owner(), step.at(), step.figure(), step.amount(), 1));
+    sums.save(session);
+    session.queue(
+        "DELETE FROM @inbox_statement_step WHERE (payment, source, account, live) IN (SELECT"
+            + " payment, source, account, live FROM {ROWS})",
+        Owner.columns(old, Step::owner).text("payment", Step::payment));
+    session.queue(
+        "INSERT INTO @inbox_statement_step {VALUES}",
+        Owner.columns(steps, Step::owner)
+            .text("payment", Step::payment)
+            .number("at", step -> step.at().toEpochMilli())
+            .text("verdict", step -> step.verdict().name())
+            .number("amount", step -> step.amount().minorUnits())
+            .text("currency", step -> step.amount().currency()));
+    session.update(
+        "INSERT INTO @inbox_matched (source, live, last_row, last_change) VALUES (?, ?, ?, ?) ON"
+            + " CONFLICT (source, live) DO UPDATE SET last_row = excluded.last_row, last_change ="
+            + " excluded.last_change",
+        source,
+        live ? 1L : 0L,
+        row,
+        change);
+  }
+
+  private static long place(Session session, String column, String source, boolean live)
+      throws SQLException {
+    return session.number(
+        "SELECT " + column + " FROM @inbox_matched WHERE source = ? AND live = ?",
+        source,
+        live ? 1L : 0L);
+  }
+
+  private static Step readStep(ResultSet row) throws SQLException {
+    return new Step(
+        Owner.read(row),
+        row.getString("payment"),
+        Instant.ofEpochMilli(row.getLong("at")),
+        Verdict.valueOf(row.getString("verdict")),
+        new Money(row.getLong("amount"), row.getString("currency")));
+  }
+}

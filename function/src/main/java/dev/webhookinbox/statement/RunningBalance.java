@@ -1,0 +1,128 @@
+package dev.webhookinbox.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.webhookinbox.provider.StatementApi;
+import dev.webhookinbox.provider.StatementRow;
+import dev.webhookinbox.store.Session;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/**
+ * What one account's balance should be, given one that the provider told us and the rows since.
+ * Amounts are by currency, and times are in Unix milliseconds.
+ */
+@JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public final class RunningBalance {
+  /**
+   * By how much a balance that the provider has given exceeds what the rows make of it.
+   *
+   * @param amounts those that are not zero, if it includes every row that it may include
+   * @param fitsSomeMoment whether there is a moment, of those that it may be from, with no excess
+   */
+  public record Excess(Map<String, Long> amounts, boolean fitsSomeMoment) {}
+
+  /** The balance after all the rows that are stored. */
+  final Map<String, Long> afterRows = new TreeMap<>();
+
+  /** The time of the provider's balance that it starts from; 0 until there is one. */
+  long startedAt;
+
+  /** Rows from before this were not listed then. That balance had them already. */
+  long listedFrom;
+
+  /** False while money may have moved between that balance and those rows. */
+  public boolean firm;
+
+  /** The sum of late rows from just before the start, which that balance may have had already. */
+  private final Map<String, Long> doubtful = new TreeMap<>();
+
+  /** The time of the last balance that the rows have explained. */
+  public long provedAt;
+
+  /** The provider's balance in the last run. */
+  public Map<String, Long> lastSeen = Map.of();
+
+  /** The excess for which older rows were last listed again, and when. */
+  public Map<String, Long> searchedFor = Map.of();
+
+  public long searchedAt;
+
+  @JsonIgnore
+  public boolean isStarted() {
+    return startedAt > 0;
+  }
+
+  /** Takes the provider's word for the balance at this time. */
+  public void start(Excess excess, long at, long listedFrom, boolean firm) {
+    excess.amounts.forEach((currency, amount) -> afterRows.merge(currency, amount, Long::sum));
+    doubtful.clear();
+    startedAt = at;
+    provedAt = at;
+    this.listedFrom = listedFrom;
+    this.firm = firm;
+  }
+
+  public void prove(long at) {
+    doubtful.clear();
+    searchedFor = Map.of();
+    provedAt = Math.max(provedAt, at);
+  }
+
+  /** Returns whether the late rows of a currency account for this excess, having counted twice. */
+  public boolean resolveDoubt(String currency, long excess) {
+    boolean resolved = doubtful.remove(currency, -excess);
+    afterRows.merge(currency, resolved ? excess : 0, Long::sum);
+    return resolved;
+  }
+
+  /** A row has been stored or, with a {@code sign} of -1, removed. */
+  void add(StatementRow row, int sign) {
+    long at = row.at().toEpochMilli();
+    String currency = requireNonNull(row.amount().currency());
+    if (at >= listedFrom) {
+      afterRows.merge(currency, sign * row.onBalance(), Long::sum);
+    }
+    if (at >= Math.max(listedFrom, startedAt - Statement.LATE) && at < startedAt) {
+      doubtful.merge(currency, sign * row.onBalance(), Long::sum);
+    }
+  }
+
+  /** Takes the rows back out, newest first, as far as the earliest time of the given balance. */
+  public Excess excess(Session session, Statement.Owner owner, StatementApi.Balance given)
+      throws SQLException {
+    Map<String, Long> excess = new TreeMap<>(given.amounts());
+    afterRows.forEach((currency, amount) -> excess.merge(currency, -amount, Long::sum));
+    Map<String, Long> atTheLatest = new TreeMap<>();
+    Set<String> fits = new HashSet<>();
+    BiConsumer<String, Long> consider =
+        (currency, amount) -> {
+          atTheLatest.putIfAbsent(currency, amount);
+          if (amount == 0) {
+            fits.add(currency);
+          }
+        };
+    session.scan(
+        "SELECT currency, amount - fee, at FROM @inbox_statement_row WHERE "
+            + Statement.Owner.IS
+            + " AND at > ? AND aside = 0 ORDER BY at DESC",
+        row -> {
+          if (row.getLong(3) <= given.latest().toEpochMilli()) {
+            consider.accept(row.getString(1), excess.getOrDefault(row.getString(1), 0L));
+          }
+          excess.merge(row.getString(1), row.getLong(2), Long::sum);
+        },
+        owner.and(given.earliest().toEpochMilli()));
+    excess.forEach(consider);
+    atTheLatest.values().removeIf(amount -> amount == 0);
+    return new Excess(atTheLatest, fits.containsAll(excess.keySet()));
+  }
+}

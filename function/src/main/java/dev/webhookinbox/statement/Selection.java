@@ -1,0 +1,12 @@
+package dev.webhookinbox.statement;
+
+import dev.webhookinbox.books.Period;
+import org.jspecify.annotations.Nullable;
+
+/** Which statements a report is of, and for which days. A null matches all. */
+public record Selection(Period period, @Nullable String source, @Nullable String account) {
+  boolean includes(Statement.Owner owner) {
+    return (source == null || source.equals(owner.source()))
+        && (account == null || account.equals(owner.account()));
+  }
+}

@@ -1,0 +1,155 @@
+package dev.webhookinbox.sync;
+
+import dev.webhookinbox.event.Money;
+import dev.webhookinbox.event.Refusal;
+import dev.webhookinbox.provider.StatementApi;
+import dev.webhookinbox.statement.Mismatch;
+import dev.webhookinbox.statement.RowStore;
+import dev.webhookinbox.statement.RunningBalance;
+import dev.webhookinbox.statement.RunningBalance.Excess;
+import dev.webhookinbox.statement.Statement;
+import dev.webhookinbox.store.Session;
+import dev.webhookinbox.text.Printable;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Checks that one account's rows explain how its balance has moved. The balance is asked for before
+ * the rows are listed. If they do not explain it, it is asked for again, and only one that has
+ * stood still meanwhile can differ.
+ */
+final class BalanceCheck {
+  private final StatementRun.Shared shared;
+  private final Statement statement;
+  private final RunningBalance running;
+  private Instant askedFor = Instant.EPOCH;
+
+  BalanceCheck(StatementRun.Shared shared, Statement statement) {
+    this.shared = shared;
+    this.statement = statement;
+    running = statement.balance;
+  }
+
+  StatementApi.Balance ask() throws Refusal {
+    askedFor = shared.clock().instant().minus(shared.api().balanceLag());
+    return ask(askedFor);
+  }
+
+  /** It may want older rows listed again first, and says so in {@link Statement#relistFrom}. */
+  void judge(StatementApi.Balance balance) throws Refusal {
+    running.lastSeen = balance.amounts();
+    long at = Math.min(askedFor.toEpochMilli(), balance.latest().toEpochMilli());
+    if (balance.earliest().toEpochMilli() > statement.until) {
+      return; // The rows have not been listed that far.
+    }
+    if (!running.isStarted() && !shared.api().balanceLag().isZero()) {
+      startFromThePast();
+    }
+    Excess excess = excess(balance);
+    if (running.firm && excess.amounts().isEmpty()) {
+      running.prove(at);
+      return;
+    }
+    boolean still = ask(askedFor).amounts().equals(balance.amounts());
+    boolean sure = still && !lacksRows(at);
+    if (running.isStarted() && (still ? excess.amounts().isEmpty() : excess.fitsSomeMoment())) {
+      running.prove(at);
+      running.firm |= sure;
+    } else if (!running.firm) {
+      running.start(excess, at, statement.from, sure);
+    } else if (sure) {
+      shared
+          .lease()
+          .save(
+              session -> {
+                account(session, excess, at);
+                statement.save(session);
+              });
+    }
+  }
+
+  List<String> notes() {
+    return running.isStarted() && askedFor.toEpochMilli() - running.provedAt > 4 * Statement.LATE
+        ? List.of(
+            "its balance was last checked against its rows at "
+                + toTheSecond(running.provedAt)
+                + ", since money was on its way in each later run")
+        : List.of();
+  }
+
+  private void startFromThePast() throws Refusal {
+    try {
+      StatementApi.Balance first = ask(Instant.ofEpochMilli(statement.from));
+      running.start(excess(first), first.latest().toEpochMilli(), statement.from, true);
+    } catch (Interruption e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      // The account may be younger than that. The latest balance will do.
+    }
+  }
+
+  /** Before an excess is a difference, older rows are listed again, and may be waited for. */
+  private void account(Session session, Excess excess, long at) throws SQLException {
+    RowStore rows = new RowStore(session, statement);
+    Map<String, Long> left = new TreeMap<>();
+    for (Map.Entry<String, Long> each : excess.amounts().entrySet()) {
+      List<String> madeUp = rows.dropUnexplained(new Money(each.getValue(), each.getKey()));
+      Differences.replace(session, statement.owner.source(), madeUp, List.of());
+      if (madeUp.isEmpty() && !running.resolveDoubt(each.getKey(), each.getValue())) {
+        left.put(each.getKey(), each.getValue());
+      }
+    }
+    if (!left.isEmpty() && !left.equals(running.searchedFor)) {
+      running.searchedFor = left;
+      running.searchedAt = at;
+      statement.relistFrom = Math.max(statement.from, running.provedAt - Statement.EARLY);
+    } else if (left.isEmpty() || !shared.scheduled() || at - running.searchedAt >= Statement.LATE) {
+      for (Map.Entry<String, Long> each : left.entrySet()) {
+        report(session, new Money(each.getValue(), each.getKey()), at);
+      }
+      running.prove(at);
+    }
+  }
+
+  private void report(Session session, Money excess, long at) throws SQLException {
+    long given = running.lastSeen.getOrDefault(excess.currency(), 0L);
+    String id = new RowStore(session, statement).addUnexplained(excess, Instant.ofEpochMilli(at));
+    String seller = statement.owner.seller();
+    Mismatch mismatch =
+        new Mismatch(
+            statement.owner,
+            id,
+            statement.owner.source() + ":balance:" + id,
+            "balance_differs",
+            ("the balance " + (seller == null ? "" : "of " + Printable.of(seller) + " "))
+                + ("was " + new Money(given, excess.currency()) + " at " + toTheSecond(at))
+                + (", and the rows since " + toTheSecond(running.provedAt))
+                + (" lead to " + new Money(given - excess.minorUnits(), excess.currency())),
+            Instant.ofEpochMilli(running.provedAt),
+            Instant.ofEpochMilli(at));
+    Differences.replace(session, statement.owner.source(), List.of(id), List.of(mismatch));
+  }
+
+  /** The balance may have a payment whose row is not listed yet. */
+  private boolean lacksRows(long at) {
+    return shared
+        .database()
+        .read(session -> new RowStore(session, statement).lacksRows(at - Statement.LATE, at));
+  }
+
+  private Excess excess(StatementApi.Balance balance) {
+    return shared.database().read(session -> running.excess(session, statement.owner, balance));
+  }
+
+  private StatementApi.Balance ask(Instant at) throws Refusal {
+    return shared.api().balance(shared.client(), statement.owner.seller(), at);
+  }
+
+  private static Instant toTheSecond(long millis) {
+    return Instant.ofEpochSecond(millis / 1000);
+  }
+}

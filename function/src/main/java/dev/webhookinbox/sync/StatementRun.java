@@ -1,0 +1,248 @@
+package dev.webhookinbox.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.webhookinbox.event.Refusal;
+import dev.webhookinbox.provider.Api;
+import dev.webhookinbox.provider.StatementApi;
+import dev.webhookinbox.provider.StatementRow;
+import dev.webhookinbox.statement.Matching;
+import dev.webhookinbox.statement.Mismatch;
+import dev.webhookinbox.statement.PayoutStore;
+import dev.webhookinbox.statement.RowStore;
+import dev.webhookinbox.statement.Statement;
+import dev.webhookinbox.statement.Statement.Place;
+import dev.webhookinbox.store.Database;
+import dev.webhookinbox.store.Session;
+import dev.webhookinbox.sync.Interruption.Reason;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads one account's rows and payouts, and saves its place with each page. */
+final class StatementRun {
+  /**
+   * What the accounts of one run share.
+   *
+   * @param scheduled whether nobody is waiting for the result, so that a doubt can wait too
+   * @param afterPage reports progress
+   */
+  record Shared(
+      StatementApi api,
+      Api.Client client,
+      Database database,
+      Lease lease,
+      Clock clock,
+      boolean scheduled,
+      Runnable afterPage) {}
+
+  /** A payout that was paid can still fail. */
+  private static final long PAYOUTS_CHANGE = Duration.ofDays(30).toMillis();
+
+  private static final int MAX_SHRINK = 4096;
+
+  /** What is left unchecked, each in a clause. */
+  final List<String> notes = new ArrayList<>();
+
+  private final Shared shared;
+  private final Statement statement;
+  private final Consumer<List<byte[]>> history;
+
+  /** {@code history} books what the rows tell of a time for which the provider lists no events. */
+  StatementRun(Shared shared, Statement statement, Consumer<List<byte[]>> history) {
+    this.shared = shared;
+    this.statement = statement;
+    this.history = history;
+  }
+
+  /** Rows can be dated before their entries, so they are read from before the ledger begins. */
+  static long firstRow(StatementApi api, long ledgerFrom, Instant now) {
+    return Math.max(ledgerFrom - Statement.EARLY, api.oldest(now).toEpochMilli());
+  }
+
+  /** The ledger should have every entry between these two times. */
+  void run(long ledgerFrom, long ledgerUntil) throws Refusal {
+    if (statement.open != null) {
+      resume(statement.open);
+    }
+    long first = firstRow(shared.api, ledgerFrom, shared.clock.instant());
+    if (first < statement.from) {
+      statement.relistFrom = Math.min(statement.relistFrom, first);
+      statement.payoutsAt = 0;
+    }
+    BalanceCheck check = new BalanceCheck(shared, statement);
+    for (int round = 0;
+        round == 0 || (round == 1 && statement.relistFrom < Long.MAX_VALUE);
+        round++) {
+      StatementApi.Balance balance = check.ask();
+      readRows(!balance.amounts().equals(statement.balance.lastSeen));
+      widen(Math.max(ledgerFrom, statement.from), ledgerUntil);
+      check.judge(balance);
+    }
+    notes.addAll(check.notes());
+    readPayouts();
+  }
+
+  /**
+   * The rows that may have appeared late are asked for again when the balance has moved, and
+   * otherwise only when that is overdue.
+   */
+  private void readRows(boolean balanceMoved) throws Refusal {
+    long now = shared.clock.millis();
+    long usual =
+        balanceMoved || now - statement.settled > 2 * Statement.LATE
+            ? statement.settled
+            : statement.until - Schedule.OVERLAP;
+    long from = Math.min(statement.relistFrom, Math.max(statement.from, usual));
+    statement.relistFrom = Long.MAX_VALUE;
+    statement.listings++;
+    read(Place.top(Place.Kind.ROWS, from, now, null));
+  }
+
+  private void widen(long ledgerFrom, long ledgerUntil) {
+    long before = statement.ledgerFrom;
+    statement.ledgerFrom = Math.min(before, ledgerFrom);
+    // A row can stop being pending just before its event comes.
+    statement.ledgerUntil =
+        Math.min(
+            ledgerUntil - Schedule.OVERLAP, shared.scheduled ? statement.settled : Long.MAX_VALUE);
+    if (ledgerFrom < before && before < Long.MAX_VALUE) {
+      save(session -> Matching.startAgain(session, statement.owner.source()));
+    }
+  }
+
+  private void readPayouts() throws Refusal {
+    long now = shared.clock.millis();
+    long from = Math.max(statement.from, statement.payoutsAt - PAYOUTS_CHANGE);
+    read(Place.top(Place.Kind.PAYOUTS, from, now, null));
+    for (String id :
+        shared.database.read(session -> new PayoutStore(session, statement.owner).due())) {
+      try {
+        read(Place.top(Place.Kind.CONTENTS, 0, now, id));
+      } catch (Interruption e) {
+        if (e.reason != Reason.REFUSED) {
+          throw e;
+        }
+        statement.open = null;
+        notes.add("the rows of some payouts were not checked, since " + e.getMessage());
+      }
+    }
+  }
+
+  /** A list that is refused is begun again in its turn, since its cursor may have expired. */
+  private void resume(Place place) throws Refusal {
+    try {
+      read(place);
+    } catch (Interruption e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      statement.open = null;
+      if (place.kind() == Place.Kind.ROWS) {
+        statement.relistFrom = Math.min(statement.relistFrom, place.from());
+      }
+    }
+  }
+
+  private void read(Place start) throws Refusal {
+    Set<String> cursors = new HashSet<>();
+    statement.open = start;
+    while (statement.open != null) {
+      Place place = statement.open;
+      StatementApi.Page page;
+      try {
+        page = fetch(place);
+      } catch (Interruption e) {
+        if (e.reason != Reason.TOO_LARGE || place.shrink() >= MAX_SHRINK) {
+          throw e;
+        }
+        statement.open = place.at(place.cursor(), 4 * place.shrink(), place.net());
+        continue;
+      }
+      if (page.next() != null && !cursors.add(page.next())) {
+        throw new Interruption(Reason.REFUSED, "one of its lists never ends");
+      }
+      history.accept(page.history());
+      take(place, page);
+      shared.afterPage.run();
+    }
+  }
+
+  private StatementApi.Page fetch(Place place) throws Refusal {
+    String seller = statement.owner.seller();
+    return switch (place.kind()) {
+      case ROWS -> shared.api.rows(shared.client, seller, place.range());
+      case PAYOUTS -> shared.api.payouts(shared.client, seller, place.range());
+      case CONTENTS ->
+          shared.api.rowsOf(requireNonNull(place.payout()), shared.client, seller, place.range());
+    };
+  }
+
+  /** A payout's own row comes among its rows, and is not a part of it. */
+  private void take(Place place, StatementApi.Page page) {
+    long net =
+        place.net()
+            + page.rows().stream()
+                .filter(row -> !row.reference().equals(place.payout()))
+                .mapToLong(StatementRow::net)
+                .sum();
+    save(
+        session -> {
+          new RowStore(session, statement).put(page.rows(), place.payout());
+          new PayoutStore(session, statement.owner).put(page.payouts());
+          if (page.next() != null) {
+            statement.open = place.at(page.next(), Math.max(1, place.shrink() / 2), net);
+          } else if (place.kind() != Place.Kind.ROWS) {
+            finishPayouts(session, place, net);
+          }
+        });
+    if (page.next() == null && place.kind() == Place.Kind.ROWS) {
+      finishRows(place, page.until().toEpochMilli());
+    }
+  }
+
+  private void finishPayouts(Session session, Place place, long net) throws SQLException {
+    statement.open = null;
+    if (place.payout() == null) {
+      statement.payoutsAt = place.until();
+    } else {
+      Optional<Mismatch> mismatch =
+          new PayoutStore(session, statement.owner).explain(place.payout(), net);
+      Differences.replace(
+          session, statement.owner.source(), Set.of(place.payout()), mismatch.stream().toList());
+    }
+  }
+
+  private void finishRows(Place place, long until) {
+    while (true) {
+      List<Long> gone =
+          shared.database.read(
+              session -> new RowStore(session, statement).unlisted(place.from(), until));
+      if (gone.isEmpty()) {
+        break;
+      }
+      save(session -> new RowStore(session, statement).dropAt(gone));
+    }
+    if (place.from() <= Math.max(statement.settled, statement.from)) {
+      statement.settled = Math.min(until, place.until() - Statement.LATE);
+    }
+    statement.from = Math.min(statement.from, place.from());
+    statement.until = until;
+    statement.open = null;
+  }
+
+  private void save(Database.Change change) {
+    shared.lease.save(
+        session -> {
+          change.run(session);
+          statement.save(session);
+        });
+  }
+}

@@ -1,0 +1,215 @@
+package dev.webhookinbox.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.webhookinbox.event.Refusal;
+import dev.webhookinbox.provider.ApiAccess;
+import dev.webhookinbox.provider.Source;
+import dev.webhookinbox.statement.Matching;
+import dev.webhookinbox.statement.PayoutStore;
+import dev.webhookinbox.statement.Statement;
+import dev.webhookinbox.statement.Statement.Owner;
+import dev.webhookinbox.store.Database;
+import dev.webhookinbox.sync.Interruption.Reason;
+import dev.webhookinbox.text.Sha256;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The last part of a source's run: reads the statement of each account that is due, and compares
+ * the ledger with the rows. A statement that the key may not read leaves the run complete.
+ */
+final class Statements {
+  /** The balance, the rows and the payouts. */
+  private static final int CALLS_AN_ACCOUNT = 3;
+
+  private final Source source;
+  private final ApiAccess access;
+  private final StatementRun.Shared shared;
+  private final Preparation prepared;
+  private final Reconciler reconciler;
+  private final Map<Owner, Statement> statements;
+
+  Statements(
+      Source source, StatementRun.Shared shared, Preparation prepared, Reconciler reconciler) {
+    this.source = source;
+    this.access = requireNonNull(source.api());
+    this.shared = shared;
+    this.prepared = prepared;
+    this.reconciler = reconciler;
+    statements = shared.database().read(session -> Statement.load(session, source.name(), null));
+  }
+
+  /** Takes the accounts whose events or objects have been compared with the ledger. */
+  void run(List<AccountRun> runs) {
+    List<AccountRun> active = new ArrayList<>(runs);
+    active.removeIf(run -> run.account.gone);
+    active.sort(Comparator.comparingLong(run -> statement(run).triedAt));
+    for (AccountRun run : active) {
+      Bookmark bookmark = run.account.bookmark;
+      if (bookmark.comparedUntil() > 0 && bookmark.since() == null && isDue(run) && !read(run)) {
+        break;
+      }
+    }
+    active.removeIf(run -> run.account.gone);
+    prepared.state.statementProblem =
+        active.stream()
+            .filter(run -> statement(run).problem != null)
+            .map(run -> run.about(statement(run).problem))
+            .findFirst()
+            .orElse(null);
+    if (prepared.state.statementProblem != null) {
+      active
+          .get(0)
+          .notes
+          .add("its statement was not checked in full, since " + prepared.state.statementProblem);
+    }
+    if (active.stream().anyMatch(run -> statement(run).until > 0)) {
+      prepared.state.statementChecked = checked(active, match());
+    }
+  }
+
+  private boolean isDue(AccountRun run) {
+    Statement statement = statement(run);
+    return statement.open != null
+        || statement.problem != null
+        || statement.relistFrom < Long.MAX_VALUE
+        || statement.imports != prepared.state.imports
+        || statement.triedAt <= prepared.stale(run.account, CALLS_AN_ACCOUNT);
+  }
+
+  /** Returns whether to go on to the next account. One that fails again costs one call a run. */
+  private boolean read(AccountRun run) {
+    Statement statement = prepare(run);
+    StatementRun reading = new StatementRun(shared, statement, bodies -> book(run, bodies));
+    boolean goOn = statement.problem == null;
+    try {
+      reading.run(ledgerFrom(run), run.account.bookmark.comparedUntil());
+      statement.problem = null;
+      goOn = true;
+    } catch (Refusal unreadable) {
+      statement.problem = "its answer cannot be read: " + unreadable.problem().message();
+    } catch (Interruption e) {
+      run.account.gone = e.reason == Reason.REVOKED;
+      if (!e.isRefusal() && !run.account.gone) {
+        throw e;
+      }
+      statement.problem = e.getMessage() + ". " + shared.api().permissions();
+      goOn &= e.reason != Reason.FORBIDDEN;
+    }
+    reading.notes.forEach(note -> run.notes.add(run.about(note)));
+    statement.triedAt = shared.clock().millis();
+    shared.lease().save(statement::save);
+    return goOn;
+  }
+
+  /** Notes a new key, and an import that the user has asked for. */
+  private Statement prepare(AccountRun run) {
+    Statement old = statement(run);
+    long now = shared.clock().millis();
+    String key = Sha256.of(prepared.state.api + prepared.state.key).substring(0, 12);
+    // A key that is soon replaced may have been another account's, whose balance is not ours.
+    boolean afresh = !old.key.equals(key) && now - old.begunAt < Preparation.SOON.toMillis();
+    Statement statement = afresh ? Statement.blank(old.owner) : old;
+    statements.put(statement.owner, statement);
+    statement.key = key;
+    statement.begunAt = statement.begunAt == 0 ? now : statement.begunAt;
+    if (afresh) {
+      statement.listings = old.listings;
+      shared
+          .lease()
+          .save(
+              session -> {
+                new PayoutStore(session, old.owner).clear();
+                Matching.startAgain(session, source.name());
+              });
+    }
+    if (statement.imports != prepared.state.imports) {
+      long first = StatementRun.firstRow(shared.api(), ledgerFrom(run), shared.clock().instant());
+      long since = Math.max(first, prepared.state.importedSince);
+      statement.imports = prepared.state.imports;
+      statement.relistFrom = Math.min(statement.relistFrom, since);
+      statement.payoutsAt = Math.min(statement.payoutsAt, since);
+      shared
+          .lease()
+          .save(
+              session -> {
+                new PayoutStore(session, old.owner).readAgain(since);
+                Matching.startAgain(session, source.name());
+                statement.save(session);
+              });
+    }
+    return statement;
+  }
+
+  /** Where the ledger's period begins. If no objects are listed, the rows give it its history. */
+  private long ledgerFrom(AccountRun run) {
+    Bookmark bookmark = run.account.bookmark;
+    long compared =
+        bookmark.checked().stream()
+            .mapToLong(Coverage.Span::from)
+            .reduce(bookmark.comparedUntil(), Math::min);
+    return run.listsObjects()
+        ? compared
+        : Math.min(compared, Math.min(prepared.floor, prepared.state.importedSince));
+  }
+
+  /** Books the rows of times for which the provider's events could not be read. */
+  private void book(AccountRun run, List<byte[]> bodies) {
+    Bookmark bookmark = run.account.bookmark;
+    List<Reconciler.Item> items =
+        reconciler.read(bodies, Feed.Wanted.OF_ROWS, ledgerFrom(run), 0).items().stream()
+            .filter(item -> item.at().toEpochMilli() < bookmark.comparedUntil())
+            .filter(item -> !Coverage.covers(bookmark.checked(), item.at().toEpochMilli()))
+            .toList();
+    // What the ledger refuses is found again, as a difference, when the rows are matched.
+    Account unsaved = new Account(source.name(), run.account.name, bookmark);
+    reconciler.apply(
+        reconciler.wanted(new Reconciler.Listed(items, List.of()), Feed.Wanted.OF_ROWS, unsaved));
+  }
+
+  /** Returns, for each account, the time of the earliest row or entry that waits for the other. */
+  private Map<Owner, Long> match() {
+    Database database = shared.database();
+    Matching matching =
+        database.read(session -> new Matching(session, source.name(), access.live(), statements));
+    while (true) {
+      Matching.Outcome outcome = database.read(matching::next).orElse(null);
+      if (outcome == null) {
+        return database.read(matching::awaitedFrom);
+      }
+      shared
+          .lease()
+          .save(
+              session -> {
+                Differences.replace(
+                    session, source.name(), outcome.subjects(), outcome.mismatches());
+                outcome.save().run(session);
+              });
+      shared.afterPage().run();
+    }
+  }
+
+  /** The time over which every account's ledger has been compared with its rows. */
+  private Coverage.Span checked(List<AccountRun> active, Map<Owner, Long> awaited) {
+    long from = 0;
+    long until = Long.MAX_VALUE;
+    for (AccountRun run : active) {
+      Statement statement = statement(run);
+      boolean compared = statement.ledgerFrom < Long.MAX_VALUE;
+      if (compared && statement.ledgerFrom > ledgerFrom(run)) {
+        from = Math.max(from, statement.ledgerFrom);
+      }
+      until = Math.min(until, compared ? statement.until : run.account.connectedAt);
+      until = Math.min(until, awaited.getOrDefault(statement.owner, until));
+    }
+    return new Coverage.Span(from, until, List.of(Coverage.STATEMENT));
+  }
+
+  private Statement statement(AccountRun run) {
+    Owner owner = new Owner(source.name(), run.account.name, access.live());
+    return statements.computeIfAbsent(owner, Statement::blank);
+  }
+}
