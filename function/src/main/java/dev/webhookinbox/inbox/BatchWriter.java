@@ -53,7 +53,9 @@ final class BatchWriter {
     BatchSnapshot snapshot = new BatchSnapshot(session, readings);
     Plan plan = new Plan(snapshot, readings, effects.any(), System.currentTimeMillis());
     PlanSql.writeEvents(session, plan);
-    effects.run(session, plan.announced(), readings.size() > 1);
+    if (effects.any()) {
+      effects.run(session, plan.announced(), readings.size() > 1);
+    }
     JournalSql.writeTotals(session, plan.journal);
     PlanSql.writeHolds(session, plan);
     if (effects.any() && snapshot.effects == null) {

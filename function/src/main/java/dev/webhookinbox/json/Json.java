@@ -2,6 +2,7 @@ package dev.webhookinbox.json;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -17,6 +18,8 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A place in a sender's JSON. Asking for what is not there is a refusal that names the place. */
 public final class Json {
   /** For a body that need not be JSON. */
-  public static final Json NOTHING = new Json(MissingNode.getInstance(), "");
+  public static final Json NOTHING = new Json(MissingNode.getInstance(), null, "");
 
   private static final Pattern INTEGER = Pattern.compile("-?[0-9]+");
   private static final Pattern DECIMAL = Pattern.compile("-?[0-9]{1,30}(\\.[0-9]{1,30})?");
@@ -34,17 +37,25 @@ public final class Json {
   private static final int MAX_PARTS = 10_000;
   private static final int MAX_REPEATED_BYTES = 16 << 20;
 
-  private final JsonNode node;
-  private final String path;
+  /** Pointers come from the code and the settings, and never from a body, so they are few. */
+  private static final Map<String, JsonPointer> POINTERS = new ConcurrentHashMap<>();
 
-  private Json(JsonNode node, String path) {
+  private final JsonNode node;
+
+  /** The way here, which is put together only for a message. */
+  private final @Nullable Json parent;
+
+  private final String step;
+
+  private Json(JsonNode node, @Nullable Json parent, String step) {
     this.node = node;
-    this.path = path;
+    this.parent = parent;
+    this.step = step;
   }
 
   /** Of a repeated key the last value counts, as in the providers' own libraries. */
   public static Json parse(byte[] bytes) throws Refusal {
-    return new Json(JsonText.parse(bytes, false), "");
+    return new Json(JsonText.parse(bytes, false), null, "");
   }
 
   /**
@@ -52,12 +63,12 @@ public final class Json {
    * there.
    */
   public static Json pick(byte[] bytes, String pointer) {
-    return new Json(JsonText.pick(bytes, pointer), pointer);
+    return new Json(JsonText.pick(bytes, pointer), null, pointer);
   }
 
   /** Refuses a repeated key. */
   public static Json parseStrictly(byte[] bytes) throws Refusal {
-    return new Json(JsonText.parse(bytes, true), "");
+    return new Json(JsonText.parse(bytes, true), null, "");
   }
 
   /** The first of {@code places} that holds anything, or else the last. */
@@ -72,7 +83,8 @@ public final class Json {
 
   /** The place that a JSON Pointer leads to from here, whether or not it holds anything. */
   public Json at(String pointer) {
-    return new Json(node.at(pointer), path + pointer);
+    return new Json(
+        node.at(POINTERS.computeIfAbsent(pointer, JsonPointer::compile)), this, pointer);
   }
 
   /** None if there is nothing here. */
@@ -81,7 +93,7 @@ public final class Json {
       throw expected("an array");
     }
     return IntStream.range(0, node.size())
-        .mapToObj(i -> new Json(node.get(i), path + "/" + i))
+        .mapToObj(i -> new Json(node.get(i), this, "/" + i))
         .toList();
   }
 
@@ -166,7 +178,7 @@ public final class Json {
     if (!node.isTextual()) {
       throw expected("a string");
     }
-    return Names.check(node.textValue(), path);
+    return Names.check(node.textValue(), this);
   }
 
   /** A word that decides what is booked. One that we do not know may move money, so is refused. */
@@ -183,7 +195,7 @@ public final class Json {
     if (numeral != null && !INTEGER.matcher(numeral).matches()) {
       throw expected("a string or an integer");
     }
-    return numeral == null ? name() : Names.check(numeral, path);
+    return numeral == null ? name() : Names.check(numeral, this);
   }
 
   public @Nullable String optionalId() throws Refusal {
@@ -254,9 +266,15 @@ public final class Json {
   }
 
   public Refusal expected(String what) {
-    String place = path.isEmpty() ? "the top level" : path;
+    String place = parent == null && step.isEmpty() ? "the top level" : toString();
     return new Refusal(
         Code.INVALID_EVENT, "expected " + what + " at " + place + ", but found " + found());
+  }
+
+  /** The JSON Pointer to this place. */
+  @Override
+  public String toString() {
+    return parent == null ? step : parent + step;
   }
 
   /** A number as it was written; null for anything else. */

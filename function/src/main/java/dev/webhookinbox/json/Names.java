@@ -11,20 +11,22 @@ public final class Names {
 
   private Names() {}
 
-  public static String check(String name, String place) throws Refusal {
+  /** {@code place} is named only if the check fails. */
+  public static String check(String name, Object place) throws Refusal {
     if (name.isEmpty()) {
       throw invalid(place, "is empty");
     }
-    if (name.length() > MAX_BYTES || name.getBytes(UTF_8).length > MAX_BYTES) {
+    byte[] bytes = name.substring(0, Math.min(name.length(), MAX_BYTES + 1)).getBytes(UTF_8);
+    if (bytes.length > MAX_BYTES) {
       throw invalid(place, "is longer than " + MAX_BYTES + " bytes");
     }
-    if (name.indexOf('\0') >= 0 || !new String(name.getBytes(UTF_8), UTF_8).equals(name)) {
+    if (name.indexOf('\0') >= 0 || !new String(bytes, UTF_8).equals(name)) {
       throw invalid(place, "holds a NUL or a lone surrogate");
     }
     return name;
   }
 
-  private static Refusal invalid(String place, String fault) {
+  private static Refusal invalid(Object place, String fault) {
     return new Refusal(Problem.Code.INVALID_EVENT, "the value at " + place + " " + fault);
   }
 }

@@ -102,7 +102,10 @@ final class Announcement {
   }
 
   private static boolean states(@Nullable Event event, Entry entry) {
-    return event != null && event.entries().stream().anyMatch(own -> own.key().equals(entry.key()));
+    return event != null
+        && event.entries().stream()
+            .anyMatch(
+                own -> own.kind() == entry.kind() && own.reference().equals(entry.reference()));
   }
 
   /**

@@ -51,15 +51,17 @@ public final class LedgerSnapshot {
         }
       }
     }
+    // The default source's total is there from the start, so this has at least one row.
     session.queue(
-        "SELECT (SELECT max(id) FROM @total), (SELECT max(id) FROM @inbox_change), (SELECT"
-            + " max(until) FROM @inbox_closing)",
+        "SELECT *, (SELECT max(id) FROM @total) AS last_total, (SELECT max(id) FROM @inbox_change)"
+            + " AS last_change, (SELECT max(until) FROM @inbox_closing) AS closed_until FROM @total"
+            + " WHERE account IS NULL",
         row -> {
-          lastTotalId = row.getLong(1);
-          lastChangeId = row.getLong(2);
-          closedUntil = row.getLong(3);
+          readBalance(row);
+          lastTotalId = row.getLong("last_total");
+          lastChangeId = row.getLong("last_change");
+          closedUntil = row.getLong("closed_until");
         });
-    session.queue(Balance.SELECT + " WHERE account IS NULL", this::readBalance);
     queueTotals(said);
     payments = wanted.withIds(ids).withLabel("invoice", invoices).read();
     said.clear();

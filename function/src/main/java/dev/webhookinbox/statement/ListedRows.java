@@ -93,9 +93,7 @@ public final class ListedRows {
     return page(
         session,
         session.list(
-            StoredRow.SELECT
-                + " WHERE payout = ? AND source || '' = ? AND reference <> payout"
-                + NEXT,
+            StoredRow.SELECT + " WHERE payout = ? AND source = ? AND reference <> payout" + NEXT,
             StoredRow::read,
             payout.id(),
             payout.source(),

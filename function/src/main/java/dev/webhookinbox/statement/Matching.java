@@ -138,18 +138,16 @@ public final class Matching {
     }
     if (ids.isEmpty()) {
       session.scan(
-          "SELECT seq, reference, kind FROM @inbox_statement_row WHERE source = ? AND seq > ? AND"
-              + " live = ? ORDER BY seq LIMIT "
+          "SELECT seq, reference, source, kind FROM @inbox_statement_row WHERE seq > ? ORDER BY seq"
+              + " LIMIT "
               + STEP,
           each -> {
             row = each.getLong(1);
-            if (each.getString(3) != null) {
+            if (each.getString(3).equals(source) && each.getString(4) != null) {
               ids.add(each.getString(2));
             }
           },
-          source,
-          row,
-          mode);
+          row);
     }
     if (ids.isEmpty() && row == rowBefore && change < lastChange) {
       // A change that has one of this run's rows was compared along with that row.
@@ -158,7 +156,7 @@ public final class Matching {
           "SELECT reference"
               + UNCOMPARED
               + " AND c.id <= ? AND NOT EXISTS (SELECT 1 FROM @inbox_statement_row r WHERE"
-              + " r.reference = c.reference AND r.source || '' = t.source AND r.seq > ?)",
+              + " r.reference = c.reference AND r.source = t.source AND r.seq + 0 > ?)",
           each -> ids.add(each.getString(1)),
           source,
           mode,

@@ -65,7 +65,7 @@ public final class Payouts {
       """
       SELECT p.*, (
         SELECT count(*) FROM @inbox_statement_row r
-        WHERE r.reference = p.id AND r.source || '' = p.source AND r.category = 'payout' AND (r.amount > 0) = (p.amount > 0)
+        WHERE r.reference = p.id AND r.source = p.source AND r.category = 'payout' AND (r.amount > 0) = (p.amount > 0)
       ) AS returned FROM @inbox_payout p
       """;
 

@@ -50,9 +50,11 @@ public final class RowStore {
             stored.put(identity(old.row()), old);
           }
         });
+    // The last row may have been dropped after it was matched.
     long seq =
         session.number(
-            "SELECT max(seq) FROM @inbox_statement_row WHERE source = ?", owner.source());
+            "SELECT max(seq) FROM (SELECT max(seq) AS seq FROM @inbox_statement_row UNION ALL"
+                + " SELECT last_row FROM @inbox_matched) AS used");
     List<StoredRow> same = new ArrayList<>();
     List<StoredRow> altered = new ArrayList<>();
     List<StoredRow> added = new ArrayList<>();
@@ -71,8 +73,11 @@ public final class RowStore {
     session.queue(
         "UPDATE @inbox_statement_row AS s SET "
             + (payout == null ? "listing = r.listing" : "payout = r.payout")
-            + " FROM {ROWS} WHERE s.source = r.source AND s.seq = r.seq",
-        keys(same).number("listing", row -> statement.listings).text("payout", StoredRow::payout));
+            + " FROM {ROWS} WHERE s.seq = r.seq",
+        Rows.of(same)
+            .number("seq", StoredRow::seq)
+            .number("listing", row -> statement.listings)
+            .text("payout", StoredRow::payout));
   }
 
   /** The places of some of the rows of a time that the latest listing lacked. */
@@ -89,14 +94,11 @@ public final class RowStore {
 
   public void dropAt(List<Long> seqs) throws SQLException {
     List<StoredRow> rows = new ArrayList<>();
-    for (long seq : seqs) {
-      rows.addAll(
-          session.list(
-              StoredRow.SELECT + " WHERE source = ? AND seq = ?",
-              StoredRow::read,
-              owner.source(),
-              seq));
-    }
+    session.queue(
+        StoredRow.SELECT + " WHERE seq {IN}",
+        Rows.numbers(seqs),
+        row -> rows.add(StoredRow.read(row)));
+    session.flush();
     drop(rows);
   }
 
@@ -151,7 +153,7 @@ public final class RowStore {
         > 0;
   }
 
-  /** It is rare, and frees a {@code seq} that may have been matched, so all are matched again. */
+  /** It is rare, so all payments are simply matched again. */
   private void drop(List<StoredRow> rows) throws SQLException {
     if (!rows.isEmpty()) {
       replace(rows, List.of());
@@ -164,8 +166,8 @@ public final class RowStore {
     removed.forEach(each -> count(each.row(), -1, sums));
     added.forEach(each -> count(each.row(), 1, sums));
     session.queue(
-        "DELETE FROM @inbox_statement_row WHERE (source, seq) IN (SELECT source, seq FROM {ROWS})",
-        keys(removed));
+        "DELETE FROM @inbox_statement_row WHERE seq {IN}",
+        Rows.of(removed).number("seq", StoredRow::seq));
     session.queue(
         "INSERT INTO @inbox_statement_row {VALUES}",
         StoredRow.columns(added).number("listing", row -> statement.listings));
@@ -175,10 +177,6 @@ public final class RowStore {
   private void count(StatementRow row, int sign, Sums sums) {
     sums.add(owner, row, sign);
     statement.balance.add(row, sign);
-  }
-
-  private Rows<StoredRow> keys(List<StoredRow> rows) {
-    return Rows.of(rows).text("source", row -> owner.source()).number("seq", StoredRow::seq);
   }
 
   /** PayPal gives one id to several rows, such as a hold and its release. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row as it is stored.
  *
- * @param seq its place among its source's rows, in the order in which they were stored or altered
+ * @param seq its place in the order in which rows were stored or altered
  * @param payout the one that holds it, once the provider has said so
  */
 record StoredRow(long seq, Owner owner, StatementRow row, @Nullable String payout) {

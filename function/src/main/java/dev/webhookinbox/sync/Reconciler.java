@@ -8,18 +8,15 @@ import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.event.Outcome;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.event.Reading;
-import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.event.Unusable;
 import dev.webhookinbox.inbox.Inbox;
 import dev.webhookinbox.ledger.Journal;
 import dev.webhookinbox.ledger.LedgerSnapshot;
 import dev.webhookinbox.ledger.Line;
-import dev.webhookinbox.ledger.Payment;
 import dev.webhookinbox.ledger.Payments;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.store.Rows;
 import dev.webhookinbox.store.Session;
-import dev.webhookinbox.text.Printable;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
@@ -29,12 +26,9 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a page of what a provider lists with the inbox, and applies what is missing. */
@@ -45,21 +39,6 @@ final class Reconciler {
   /** A page's items, oldest first, and the hashes of the ledger keys that it has. */
   record Listed(List<Item> items, List<Long> keys) {}
 
-  /**
-   * History leaves an event's own id free, so that its webhook is not taken for a duplicate, and is
-   * announced.
-   */
-  private static final String AS_HISTORY = "~history";
-
-  /** History has used the id of the event that we make around an object. */
-  private static final String AS_NEWS = "~announced";
-
-  private static final List<Class<?>> DECIDE_LATER =
-      List.of(
-          Observation.NoMoney.class,
-          Observation.LeftUncaptured.class,
-          Observation.RefundedIfCaptured.class);
-
   long recovered;
   long imported;
   long held;
@@ -67,12 +46,8 @@ final class Reconciler {
   private final Inbox inbox;
   private final Source source;
   private final Predicate<String> isPeer;
-  private final Instant historyEnd;
   private final Clock clock;
-  private final boolean dryRun;
-
-  /** Payments that are no money, which a dry run cannot note in the database. */
-  private final Set<String> notMoney = ConcurrentHashMap.newKeySet();
+  private final Trial.Rules rules;
 
   /** {@code isPeer} tells whether another source may have the same provider's payments. */
   Reconciler(
@@ -85,9 +60,10 @@ final class Reconciler {
     this.inbox = inbox;
     this.source = source;
     this.isPeer = isPeer;
-    this.historyEnd = Instant.ofEpochMilli(historyEnd);
     this.clock = clock;
-    this.dryRun = dryRun;
+    rules =
+        new Trial.Rules(
+            source.name(), Instant.ofEpochMilli(historyEnd), dryRun, ConcurrentHashMap.newKeySet());
   }
 
   /**
@@ -97,14 +73,17 @@ final class Reconciler {
    * @param connectedAt a seller's money from before this is history
    */
   Listed read(List<byte[]> bodies, Feed.Wanted feed, long floor, long connectedAt) {
-    Instant end = Collections.max(List.of(historyEnd, Instant.ofEpochMilli(connectedAt)));
+    Instant end = Collections.max(List.of(rules.historyEnd(), Instant.ofEpochMilli(connectedAt)));
     List<Item> items = new ArrayList<>();
     List<Long> keys = new ArrayList<>();
     for (byte[] body : bodies) {
       Reading reading = source.read(new Delivery(Map.of(), body, clock.instant()), Origin.SYNC);
       reading
           .events()
-          .forEach(event -> money(event).forEach(said -> keys.add(Account.hash(key(said)))));
+          .forEach(
+              event ->
+                  Trial.money(event)
+                      .forEach(said -> keys.add(Account.hash(Trial.key(source.name(), said)))));
       Item item =
           feed.ownMaking() && reading instanceof Event event
               ? object(event, floor, end)
@@ -131,7 +110,7 @@ final class Reconciler {
             : inbox
                 .database()
                 .read(session -> compare(session, new ArrayList<>(listed.items), feed, account));
-    return dryRun ? List.of() : wanted;
+    return rules.dryRun() ? List.of() : wanted;
   }
 
   void apply(List<Event> events) {
@@ -153,13 +132,13 @@ final class Reconciler {
   /** An event that was made around an object occurred when its latest money moved. */
   private @Nullable Item object(Event event, long floor, Instant historyEnd) {
     Instant latest =
-        money(event)
+        Trial.money(event)
             .map(said -> said.figure().at())
             .max(Comparator.naturalOrder())
             .orElse(Instant.EPOCH);
-    if (money(event).anyMatch(Observation.NoMoney.class::isInstance)) {
-      if (dryRun) {
-        notMoney.add(event.context().payment());
+    if (Trial.money(event).anyMatch(Observation.NoMoney.class::isInstance)) {
+      if (rules.dryRun()) {
+        rules.notMoney().add(event.context().payment());
       }
       return new Item(event.from(Origin.HISTORY), Instant.EPOCH);
     }
@@ -193,7 +172,7 @@ final class Reconciler {
     items.removeIf(item -> known.contains(source.name() + " " + item.reading.id()));
     List<Event> events = items.stream().flatMap(item -> item.reading.events().stream()).toList();
     LedgerSnapshot snapshot = new LedgerSnapshot(session, events, new Payments(session));
-    Trial trial = new Trial(new Journal(snapshot, 0), feed, account, elsewhere(snapshot));
+    Trial trial = new Trial(rules, new Journal(snapshot, 0), feed, account, elsewhere(snapshot));
     List<Event> wanted = new ArrayList<>();
     for (Item item : items) {
       if (item.reading instanceof Unusable unusable) {
@@ -218,166 +197,5 @@ final class Reconciler {
         .filter(Line::counts)
         .map(Line::entry)
         .toList();
-  }
-
-  /** Tries one page's events in a journal that is never written, to see what each would book. */
-  private final class Trial {
-    private final Journal journal;
-    private final Feed.Wanted feed;
-    private final Account account;
-    private final List<Entry> elsewhere;
-
-    Trial(Journal journal, Feed.Wanted feed, Account account, List<Entry> elsewhere) {
-      this.journal = journal;
-      this.feed = feed;
-      this.account = account;
-      this.elsewhere = elsewhere;
-    }
-
-    /** The event as it is to be applied, if at all. */
-    Optional<Event> wanted(Event event, Instant at) {
-      Payment before = journal.paymentOf(event);
-      if (feed.ownMaking() && isBookedAsItIs(event, before)) {
-        return Optional.empty();
-      }
-      List<Entry> announced;
-      try {
-        announced = journal.receive(0, event).announced();
-      } catch (Refusal conflict) {
-        journal.finish(false);
-        noteConflict(event, conflict);
-        return Optional.empty();
-      }
-      Payment after = journal.paymentOf(event);
-      List<Entry> fresh =
-          after.lines().stream()
-              .filter(
-                  line ->
-                      line.counts()
-                          && before.line(line.entry().key()).filter(Line::isDue).isEmpty())
-              .map(Line::entry)
-              .toList();
-      boolean ours = fresh.stream().noneMatch(this::isBookedElsewhere);
-      journal.finish(ours);
-      if (!ours) {
-        return Optional.empty();
-      }
-      boolean history = event.origin() == Origin.HISTORY;
-      boolean news = !fresh.isEmpty() || decidesLater(event, before);
-      if (dryRun
-          && !noteMissing(fresh, before, after)
-          && !history
-          && feed.keep() == Feed.Keep.OWED) {
-        note(
-            source.name() + ":event:" + event.id(),
-            Difference.MISSING,
-            "the provider has an event "
-                + Printable.quoted(event.type())
-                + ", and the inbox has not",
-            at);
-      }
-      boolean endsHistory =
-          !news
-              && announced.stream()
-                  .anyMatch(
-                      entry ->
-                          !entry.at().isBefore(historyEnd)
-                              && entry.at().toEpochMilli() >= account.connectedAt);
-      if (feed.ownMaking()) {
-        return Optional.of(endsHistory ? event.under(event.id() + AS_NEWS) : event)
-            .filter(any -> news || endsHistory);
-      } else if (history) {
-        return Optional.of(event.under(event.id() + AS_HISTORY))
-            .filter(any -> news || !after.labels().equals(before.labels()));
-      }
-      return Optional.of(event)
-          .filter(any -> news || endsHistory || feed.keep() != Feed.Keep.MONEY);
-    }
-
-    /** Nearly all that is listed is so, and is spared the trial. */
-    private boolean isBookedAsItIs(Event event, Payment payment) {
-      return money(event)
-          .allMatch(
-              said ->
-                  said instanceof Observation.Moved moved
-                      && payment
-                          .line(moved.entry().key())
-                          .filter(
-                              line ->
-                                  line.counts()
-                                      && line.entry().money().equals(moved.entry().money())
-                                      && line.entry().live() == moved.entry().live()
-                                      && (line.announced() != null
-                                          || event.origin() == Origin.HISTORY))
-                          .isPresent());
-    }
-
-    /** A running sum and its refund have different references, so the amount has to tell. */
-    private boolean isBookedElsewhere(Entry entry) {
-      return elsewhere.stream()
-          .filter(other -> other.kind() == entry.kind())
-          .anyMatch(
-              other ->
-                  other.reference().equals(entry.reference())
-                      || ((other.reference() + entry.reference()).contains("/")
-                          && Objects.equals(other.payment(), entry.payment())
-                          && other.money().equals(entry.money())));
-    }
-
-    private boolean decidesLater(Event event, Payment before) {
-      return money(event)
-          .filter(
-              said -> DECIDE_LATER.contains(said.getClass()) && before.line(key(said)).isEmpty())
-          .anyMatch(
-              said ->
-                  before.observations().stream()
-                      .noneMatch(
-                          known ->
-                              known.getClass() == said.getClass() && key(known).equals(key(said))));
-    }
-
-    /**
-     * Money that only moves to another key, as from a running sum to its refund, is not missing.
-     */
-    private boolean noteMissing(List<Entry> fresh, Payment before, Payment after) {
-      boolean any = false;
-      for (Entry entry : fresh) {
-        if (!notMoney.contains(entry.payment())
-            && after.sum(entry.kind())
-                >= before.sum(entry.kind()) + Math.min(1, entry.money().minorUnits())) {
-          note(
-              entry.key(),
-              Difference.MISSING,
-              "the provider has " + entry.money() + ", and the ledger has nothing",
-              entry.at());
-          any = true;
-        }
-      }
-      return any;
-    }
-
-    private void noteConflict(Event event, Refusal conflict) {
-      String message = conflict.problem().message().replace("this event", "the provider");
-      Stream.concat(
-              money(event).filter(said -> journal.contradicted(said, event) != null), money(event))
-          .findFirst()
-          .ifPresent(said -> note(key(said), Difference.OTHER_AMOUNT, message, said.figure().at()));
-    }
-
-    void note(String key, String problem, String message, Instant at) {
-      account.differences.add(
-          Difference.of(source.name(), feed.account(), key, problem, message, at));
-    }
-  }
-
-  private static Stream<Observation> money(Event event) {
-    return event.observations().stream().filter(said -> !(said instanceof Observation.BelongsTo));
-  }
-
-  /** The key of the entry that an observation states, or of the refund that it may lead to. */
-  private String key(Observation said) {
-    return said instanceof Observation.Moved moved
-        ? moved.entry().key()
-        : source.name() + ":refund:" + said.figure().reference();
   }
 }

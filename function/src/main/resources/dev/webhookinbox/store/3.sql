@@ -131,12 +131,12 @@ CREATE TABLE @inbox_statement (
 ) {STRICT};
 
 CREATE TABLE @inbox_statement_row (
-  source {TEXT} NOT NULL, seq {INT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL, id {TEXT} NOT NULL,
+  seq {INT} PRIMARY KEY, source {TEXT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL, id {TEXT} NOT NULL,
   type {TEXT} NOT NULL, category {TEXT} NOT NULL, at {INT} NOT NULL, amount {INT} NOT NULL, currency {TEXT} NOT NULL,
   fee {INT} NOT NULL, reference {TEXT} NOT NULL, kind {TEXT}, payment {TEXT}, paid {INT}, paid_currency {TEXT},
-  entered {TEXT}, aside {INT} NOT NULL, payout {TEXT}, listing {INT} NOT NULL, PRIMARY KEY (source, seq)
-) {CLUSTERED};
-CREATE INDEX inbox_statement_row_time ON @inbox_statement_row (source, account, live, at, seq);
+  entered {TEXT}, aside {INT} NOT NULL, payout {TEXT}, listing {INT} NOT NULL
+) {STRICT};
+CREATE INDEX inbox_statement_row_time ON @inbox_statement_row (account, source, live, at, seq);
 CREATE INDEX inbox_statement_row_reference ON @inbox_statement_row (reference);
 CREATE INDEX inbox_statement_row_payment ON @inbox_statement_row (payment) WHERE payment IS NOT NULL;
 CREATE INDEX inbox_statement_row_payout ON @inbox_statement_row (payout, at, seq) WHERE payout IS NOT NULL;

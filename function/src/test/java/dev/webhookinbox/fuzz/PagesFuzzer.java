@@ -9,6 +9,7 @@ import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
 import dev.webhookinbox.provider.Api;
 import dev.webhookinbox.provider.Source;
+import dev.webhookinbox.provider.StatementApi;
 import dev.webhookinbox.text.Printable;
 import java.net.URI;
 import java.time.Instant;
@@ -58,6 +59,12 @@ public final class PagesFuzzer {
        "disputes":[$],"events":[$],"locations":[{"id":"L","merchant_id":"M"}]}
       """;
 
+  private static final String ROWS =
+      """
+      {"has_more":false,"available":[$],"pending":[],"balances":[{"total_balance":$}],"transaction_details":[{"transaction_info":$}],
+       "data":[{"id":"t","reporting_category":"charge","created":1,"amount":9,"fee":0,"currency":"kwd","exchange_rate":0.3,"source":$},$]}
+      """;
+
   private static final Api.Range RANGE = new Api.Range(Instant.EPOCH, Fuzzed.NOW, null, 1);
 
   private PagesFuzzer() {}
@@ -75,6 +82,10 @@ public final class PagesFuzzer {
       for (Source source : SOURCES) {
         read(source, whole);
         read(source, page);
+        readStatement(source, whole);
+        readStatement(
+            source,
+            Json.parse(ROWS.replace("$", new String(object.bytes(), UTF_8)).getBytes(UTF_8)));
       }
     } catch (Refusal notJson) {
       checkMessage(notJson);
@@ -106,6 +117,25 @@ public final class PagesFuzzer {
       Fuzzed.require(url.getHost() == null && url.getFragment() == null, url);
     } catch (Refusal refusal) {
       checkMessage(refusal);
+    }
+  }
+
+  private static void readStatement(Source source, Json answer) {
+    StatementApi api = source.api().api().statement();
+    for (int list = 0; api != null && list < 3; list++) {
+      try {
+        switch (list) {
+          case 0 ->
+              api.rows(request -> answer, null, RANGE)
+                  .history()
+                  .forEach(
+                      body -> source.read(new Delivery(Map.of(), body, Fuzzed.NOW), Origin.SYNC));
+          case 1 -> api.payouts(request -> answer, null, RANGE);
+          default -> api.balance(request -> answer, null, Fuzzed.NOW);
+        }
+      } catch (Refusal refusal) {
+        checkMessage(refusal);
+      }
     }
   }
 

@@ -40,7 +40,10 @@ class FirstRunIT {
             "\"net\":500",
             "\"recovered\":1",
             Sender.DUPLICATE,
-            "60.00 USD");
+            "60.00 USD",
+            "\"amount\":5752",
+            "\"explained\":true",
+            "38.54 USD  1042");
     assertThat(folder).isEmptyDirectory();
   }
 

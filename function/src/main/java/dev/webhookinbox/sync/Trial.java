@@ -1,0 +1,201 @@
+package dev.webhookinbox.sync;
+
+import dev.webhookinbox.event.Entry;
+import dev.webhookinbox.event.Event;
+import dev.webhookinbox.event.Observation;
+import dev.webhookinbox.event.Origin;
+import dev.webhookinbox.event.Refusal;
+import dev.webhookinbox.ledger.Journal;
+import dev.webhookinbox.ledger.Line;
+import dev.webhookinbox.ledger.Payment;
+import dev.webhookinbox.text.Printable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Tries one page's events in a journal that is never written, to see what each would book. */
+final class Trial {
+  /**
+   * What holds for a whole run.
+   *
+   * @param notMoney payments that are no money, which a dry run cannot note in the database
+   */
+  record Rules(String source, Instant historyEnd, boolean dryRun, Set<String> notMoney) {}
+
+  /**
+   * History leaves an event's own id free, so that its webhook is not taken for a duplicate, and is
+   * announced.
+   */
+  private static final String AS_HISTORY = "~history";
+
+  /** History has used the id of the event that we make around an object. */
+  private static final String AS_NEWS = "~announced";
+
+  private static final List<Class<?>> DECIDE_LATER =
+      List.of(
+          Observation.NoMoney.class,
+          Observation.LeftUncaptured.class,
+          Observation.RefundedIfCaptured.class);
+
+  private final Rules rules;
+  private final Journal journal;
+  private final Feed.Wanted feed;
+  private final Account account;
+  private final List<Entry> elsewhere;
+
+  Trial(Rules rules, Journal journal, Feed.Wanted feed, Account account, List<Entry> elsewhere) {
+    this.rules = rules;
+    this.journal = journal;
+    this.feed = feed;
+    this.account = account;
+    this.elsewhere = elsewhere;
+  }
+
+  /** The event as it is to be applied, if at all. */
+  Optional<Event> wanted(Event event, Instant at) {
+    Payment before = journal.paymentOf(event);
+    if (feed.ownMaking() && isBookedAsItIs(event, before)) {
+      return Optional.empty();
+    }
+    List<Entry> announced;
+    try {
+      announced = journal.receive(0, event).announced();
+    } catch (Refusal conflict) {
+      journal.finish(false);
+      noteConflict(event, conflict);
+      return Optional.empty();
+    }
+    Payment after = journal.paymentOf(event);
+    List<Entry> fresh =
+        after.lines().stream()
+            .filter(
+                line ->
+                    line.counts() && before.line(line.entry().key()).filter(Line::isDue).isEmpty())
+            .map(Line::entry)
+            .toList();
+    boolean ours = fresh.stream().noneMatch(this::isBookedElsewhere);
+    journal.finish(ours);
+    if (!ours) {
+      return Optional.empty();
+    }
+    boolean history = event.origin() == Origin.HISTORY;
+    boolean news = !fresh.isEmpty() || decidesLater(event, before);
+    if (rules.dryRun
+        && !noteMissing(fresh, before, after)
+        && !history
+        && feed.keep() == Feed.Keep.OWED) {
+      note(
+          rules.source + ":event:" + event.id(),
+          Difference.MISSING,
+          "the provider has an event " + Printable.quoted(event.type()) + ", and the inbox has not",
+          at);
+    }
+    boolean endsHistory =
+        !news
+            && announced.stream()
+                .anyMatch(
+                    entry ->
+                        !entry.at().isBefore(rules.historyEnd)
+                            && entry.at().toEpochMilli() >= account.connectedAt);
+    if (feed.ownMaking()) {
+      return Optional.of(endsHistory ? event.under(event.id() + AS_NEWS) : event)
+          .filter(any -> news || endsHistory);
+    } else if (history) {
+      return Optional.of(event.under(event.id() + AS_HISTORY))
+          .filter(any -> news || !after.labels().equals(before.labels()));
+    }
+    return Optional.of(event).filter(any -> news || endsHistory || feed.keep() != Feed.Keep.MONEY);
+  }
+
+  /** Nearly all that is listed is so, and is spared the trial. */
+  private boolean isBookedAsItIs(Event event, Payment payment) {
+    return money(event)
+        .allMatch(
+            said ->
+                said instanceof Observation.Moved moved
+                    && payment
+                        .line(moved.entry().key())
+                        .filter(
+                            line ->
+                                line.counts()
+                                    && line.entry().money().equals(moved.entry().money())
+                                    && line.entry().live() == moved.entry().live()
+                                    && (line.announced() != null
+                                        || event.origin() == Origin.HISTORY))
+                        .isPresent());
+  }
+
+  /** A running sum and its refund have different references, so the amount has to tell. */
+  private boolean isBookedElsewhere(Entry entry) {
+    return elsewhere.stream()
+        .filter(other -> other.kind() == entry.kind())
+        .anyMatch(
+            other ->
+                other.reference().equals(entry.reference())
+                    || ((other.reference() + entry.reference()).contains("/")
+                        && Objects.equals(other.payment(), entry.payment())
+                        && other.money().equals(entry.money())));
+  }
+
+  private boolean decidesLater(Event event, Payment before) {
+    return money(event)
+        .filter(
+            said ->
+                DECIDE_LATER.contains(said.getClass())
+                    && before.line(key(rules.source, said)).isEmpty())
+        .anyMatch(
+            said ->
+                before.observations().stream()
+                    .noneMatch(
+                        known ->
+                            known.getClass() == said.getClass()
+                                && key(rules.source, known).equals(key(rules.source, said))));
+  }
+
+  /** Money that only moves to another key, as from a running sum to its refund, is not missing. */
+  private boolean noteMissing(List<Entry> fresh, Payment before, Payment after) {
+    boolean any = false;
+    for (Entry entry : fresh) {
+      if (!rules.notMoney.contains(entry.payment())
+          && after.sum(entry.kind())
+              >= before.sum(entry.kind()) + Math.min(1, entry.money().minorUnits())) {
+        note(
+            entry.key(),
+            Difference.MISSING,
+            "the provider has " + entry.money() + ", and the ledger has nothing",
+            entry.at());
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  private void noteConflict(Event event, Refusal conflict) {
+    String message = conflict.problem().message().replace("this event", "the provider");
+    Stream.concat(
+            money(event).filter(said -> journal.contradicted(said, event) != null), money(event))
+        .findFirst()
+        .ifPresent(
+            said ->
+                note(
+                    key(rules.source, said), Difference.OTHER_AMOUNT, message, said.figure().at()));
+  }
+
+  void note(String key, String problem, String message, Instant at) {
+    account.differences.add(Difference.of(rules.source, feed.account(), key, problem, message, at));
+  }
+
+  static Stream<Observation> money(Event event) {
+    return event.observations().stream().filter(said -> !(said instanceof Observation.BelongsTo));
+  }
+
+  /** The key of the entry that an observation states, or of the refund that it may lead to. */
+  static String key(String source, Observation said) {
+    return said instanceof Observation.Moved moved
+        ? moved.entry().key()
+        : source + ":refund:" + said.figure().reference();
+  }
+}
