@@ -223,7 +223,7 @@ public final class Health {
           Kind.UNCHECKED,
           source,
           1,
-          "The statement cannot be read: "
+          "The statement cannot be checked: "
               + sync.statementProblem()
               + ". To do without it, set "
               + prefix

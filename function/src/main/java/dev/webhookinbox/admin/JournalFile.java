@@ -1,8 +1,9 @@
 package dev.webhookinbox.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.webhookinbox.books.Period;
 import dev.webhookinbox.event.Money;
-import dev.webhookinbox.provider.StatementRow;
 import dev.webhookinbox.statement.ListedRows;
 import dev.webhookinbox.statement.Summaries;
 import dev.webhookinbox.statement.Summaries.Summary;
@@ -10,7 +11,7 @@ import dev.webhookinbox.text.Printable;
 import java.io.PrintStream;
 import java.time.LocalDate;
 import java.util.Iterator;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +24,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JournalFile {
   private static final String CARRIED = "Equity:Opening-Balances";
+
+  /** By a row's category, and for the balances. The star stands for the source and the seller. */
+  private static final Map<String, String> ACCOUNTS =
+      Map.of(
+          "balance",
+          "Assets:*:Balance",
+          "aside",
+          "Assets:*:Other-Balances",
+          "payout",
+          "Assets:*:Payouts",
+          "payment",
+          "Income:*:Payments",
+          "refund",
+          "Income:*:Refunds",
+          "dispute",
+          "Expenses:*:Disputes",
+          "fee",
+          "Expenses:*:Fees",
+          "other",
+          "Expenses:*:Other");
 
   private final boolean beancount;
   private final Summaries.Report report;
@@ -54,6 +75,9 @@ public final class JournalFile {
                   "commodity 1000." + "0".repeat(each.decimals()) + " " + each.currency() + "\n")
           .distinct()
           .forEach(out::print);
+      Stream.concat(Stream.of(CARRIED), report.statements().stream().flatMap(JournalFile::accounts))
+          .distinct()
+          .forEach(account -> out.print("account " + account + "\n"));
     }
     report.statements().forEach(summary -> out.print(opening(summary)));
     long written = 0;
@@ -101,29 +125,19 @@ public final class JournalFile {
 
   private String transaction(ListedRows.Item row) {
     String owner = owner(row.source(), row.account(), row.live());
-    String other =
-        switch (StatementRow.Category.valueOf(row.category().toUpperCase(Locale.ROOT))) {
-          case PAYMENT -> "Income:" + owner + ":Payments";
-          case REFUND -> "Income:" + owner + ":Refunds";
-          case DISPUTE -> "Expenses:" + owner + ":Disputes";
-          case FEE -> "Expenses:" + owner + ":Fees";
-          case OTHER -> "Expenses:" + owner + ":Other";
-          case PAYOUT -> "Assets:" + owner + ":Payouts";
-        };
     // It begins with a word of ours, since hledger gives a leading * or ( a meaning.
     String title =
         (row.category() + " " + row.reference() + ", row " + row.id())
-            + (row.key() == null ? ", " + row.type() : "")
+            + (row.key() != null || row.type().equals(row.category()) ? "" : ", " + row.type())
             + (row.paid() == null ? "" : ", paid as " + new Money(row.paid(), row.paidCurrency()))
             + (row.order() == null ? "" : ", order " + row.order());
     return head(LocalDate.ofInstant(row.at(), period.zone()), title)
         + posting(
-            "Assets:" + owner + (row.aside() ? ":Other-Balances" : ":Balance"),
-            new Money(row.net(), row.currency()))
+            account(row.aside() ? "aside" : "balance", owner), new Money(row.net(), row.currency()))
         + (row.fee() == 0
             ? ""
-            : posting("Expenses:" + owner + ":Fees", new Money(row.fee(), row.currency())))
-        + posting(other, new Money(-row.amount(), row.currency()));
+            : posting(account("fee", owner), new Money(row.fee(), row.currency())))
+        + posting(account(row.category(), owner), new Money(-row.amount(), row.currency()));
   }
 
   /**
@@ -145,7 +159,16 @@ public final class JournalFile {
   }
 
   private static String balance(Summary summary) {
-    return "Assets:" + owner(summary.source(), summary.account(), summary.live()) + ":Balance";
+    return account("balance", owner(summary.source(), summary.account(), summary.live()));
+  }
+
+  private static Stream<String> accounts(Summary summary) {
+    String owner = owner(summary.source(), summary.account(), summary.live());
+    return ACCOUNTS.keySet().stream().map(use -> account(use, owner)).sorted();
+  }
+
+  private static String account(String use, String owner) {
+    return requireNonNull(ACCOUNTS.get(use)).replace("*", owner);
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.webhookinbox.admin;
 
 import static dev.webhookinbox.admin.Sheet.mode;
 import static dev.webhookinbox.admin.Sheet.row;
+import static java.util.Objects.requireNonNull;
 
 import dev.webhookinbox.books.Period;
 import dev.webhookinbox.event.Money;
@@ -10,12 +11,17 @@ import dev.webhookinbox.statement.Payouts;
 import dev.webhookinbox.statement.Selection;
 import dev.webhookinbox.statement.Summaries;
 import dev.webhookinbox.store.Database;
+import dev.webhookinbox.store.Session;
+import dev.webhookinbox.sync.Coverage;
 import dev.webhookinbox.sync.Differences;
 import dev.webhookinbox.text.Printable;
+import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -50,6 +56,13 @@ public final class StatementReports {
                               + ": differences that are open on these days: "
                               + count
                               + "; see sync"));
+          for (String source :
+              report.statements().stream().map(Summaries.Summary::source).distinct().toList()) {
+            report
+                .notes()
+                .add(source + ": " + describeChecked(session, source, selection.period()));
+          }
+          Collections.sort(report.notes());
           return report;
         });
   }
@@ -137,20 +150,42 @@ public final class StatementReports {
                         each.statement())));
   }
 
+  /** The rest of the way to the bank. What was kept is how far the balance grew. */
+  public static Sheet bankSheet(List<Summaries.Summary> summaries) {
+    return new Sheet(
+        "source account mode statement fees other kept paid_out",
+        summaries.stream()
+            .map(
+                each ->
+                    amounts(
+                        row(each.source(), each.account(), mode(each.live())),
+                        each.currency(),
+                        each.payments() + each.refunds() + each.disputes(),
+                        each.fees(),
+                        each.other(),
+                        -each.movement(),
+                        -each.payouts())));
+  }
+
   public Sheet rowSheet(Arguments arguments) {
     return rowSheet(allRows(arguments), arguments.zone(zone));
   }
 
   public Sheet payoutRowSheet(Arguments arguments) {
-    return rowSheet(
-        Sheet.all(arguments, this::payout, page -> page.rows().rows(), page -> page.rows().next()),
-        arguments.zone(zone));
+    return rowSheet(allRowsOfPayout(arguments), arguments.zone(zone));
   }
 
   public Sheet payoutSheet(Arguments arguments) {
-    return payoutSheet(
-        Sheet.all(arguments, this::payouts, Payouts.Page::payouts, Payouts.Page::next),
-        arguments.zone(zone));
+    return payoutSheet(allPayouts(arguments), arguments.zone(zone));
+  }
+
+  public Stream<ListedRows.Item> allRowsOfPayout(Arguments arguments) {
+    return Sheet.all(
+        arguments, this::payout, page -> page.rows().rows(), page -> page.rows().next());
+  }
+
+  public Stream<Payouts.Item> allPayouts(Arguments arguments) {
+    return Sheet.all(arguments, this::payouts, Payouts.Page::payouts, Payouts.Page::next);
   }
 
   public static Sheet payoutSheet(Stream<Payouts.Item> payouts, ZoneId zone) {
@@ -173,11 +208,30 @@ public final class StatementReports {
                     each.note())));
   }
 
+  /** Entries that were made from the rows agree with them, and that proves nothing. */
+  private static String describeChecked(Session session, String source, Period period)
+      throws SQLException {
+    List<String> stretches =
+        Coverage.of(session, source, period.startMillis(), period.endMillis()).stream()
+            .filter(each -> each.against().contains(Coverage.STATEMENT))
+            .map(
+                each ->
+                    "from " + time(each.from(), period) + " until " + time(each.until(), period))
+            .toList();
+    return stretches.isEmpty()
+        ? "its ledger was not checked against these rows"
+        : "its ledger was checked against these rows " + String.join(", and ", stretches);
+  }
+
+  private static String time(@Nullable Instant time, Period period) {
+    return Sheet.text(requireNonNull(time).atZone(period.zone()));
+  }
+
   private Stream<ListedRows.Item> allRows(Arguments arguments) {
     return Sheet.all(arguments, this::rows, ListedRows.Page::rows, ListedRows.Page::next);
   }
 
-  private static Sheet rowSheet(Stream<ListedRows.Item> rows, ZoneId zone) {
+  public static Sheet rowSheet(Stream<ListedRows.Item> rows, ZoneId zone) {
     return new Sheet(
         "at source account mode id category type amount fee net currency paid paid_currency order"
             + " invoice key payout",

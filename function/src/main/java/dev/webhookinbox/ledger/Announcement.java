@@ -102,10 +102,7 @@ final class Announcement {
   }
 
   private static boolean states(@Nullable Event event, Entry entry) {
-    return event != null
-        && event.entries().stream()
-            .anyMatch(
-                own -> own.kind() == entry.kind() && own.reference().equals(entry.reference()));
+    return event != null && event.entries().stream().anyMatch(own -> own.key().equals(entry.key()));
   }
 
   /**

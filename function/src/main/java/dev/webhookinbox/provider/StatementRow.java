@@ -70,6 +70,22 @@ public record StatementRow(
     return amount.minorUnits() - fee;
   }
 
+  /** A payout's own row comes among its rows, and only its fee is a part of it. */
+  public StatementRow asPartOf(@Nullable String payout) {
+    return reference.equals(payout)
+        ? new StatementRow(
+            id,
+            type,
+            Category.FEE,
+            at,
+            new Money(0, amount.currency()),
+            fee,
+            reference,
+            null,
+            aside)
+        : this;
+  }
+
   /** How far it moves the balance that is paid out. */
   public long onBalance() {
     return aside ? 0 : net();

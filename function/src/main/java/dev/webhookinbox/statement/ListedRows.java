@@ -86,21 +86,26 @@ public final class ListedRows {
     return page(session, rows, after);
   }
 
-  /** The payout's own row is left out, so that the others add up to it. */
+  /** Of the payout's own row, only its fee is listed, so that the rows add up to the payout. */
   static Page of(Session session, Payouts.Item payout, String after, int limit)
       throws SQLException {
     String[] cursor = after.split(":", 5);
-    return page(
-        session,
+    List<StoredRow> rows =
         session.list(
-            StoredRow.SELECT + " WHERE payout = ? AND source = ? AND reference <> payout" + NEXT,
+            StoredRow.SELECT
+                + " WHERE payout = ? AND source = ? AND (reference <> payout OR fee <> 0)"
+                + NEXT,
             StoredRow::read,
             payout.id(),
             payout.source(),
             Long.parseLong(cursor[0]),
             Long.parseLong(cursor[1]),
-            limit),
-        after);
+            limit);
+    rows.replaceAll(
+        each ->
+            new StoredRow(
+                each.seq(), each.owner(), each.row().asPartOf(payout.id()), each.payout()));
+    return page(session, rows, after);
   }
 
   private static Page page(Session session, List<StoredRow> rows, String after)

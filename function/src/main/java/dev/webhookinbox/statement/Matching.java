@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Compares one source's ledger with its rows, some payments at a time. It looks only at those that
@@ -37,7 +36,7 @@ public final class Matching {
   private static final String WAITS = "verdict IN ('AWAITED', 'PENDING')";
 
   /** The changes after the last that was compared, with their totals. */
-  static final String UNCOMPARED =
+  private static final String UNCOMPARED =
       " FROM @inbox_change c CROSS JOIN @total t WHERE t.id = c.total_id AND source = ? AND live ="
           + " ? AND c.id > ?";
 
@@ -49,8 +48,8 @@ public final class Matching {
   private long row;
   private long change;
 
-  /** The last of the waiting payments that has been looked at; null after all of them. */
-  private @Nullable String waiting = "";
+  /** The last of the waiting payments that has been looked at. */
+  private String waiting = "";
 
   public Matching(Session session, String source, boolean live, Map<Owner, Statement> statements)
       throws SQLException {
@@ -59,7 +58,7 @@ public final class Matching {
     this.statements = statements;
     firstRow = place(session, "last_row", source, live);
     row = firstRow;
-    change = comparedChange(session, source, live);
+    change = place(session, "last_change", source, live);
     lastChange = session.number("SELECT max(id) FROM @inbox_change");
   }
 
@@ -68,13 +67,30 @@ public final class Matching {
     session.update("DELETE FROM @inbox_matched WHERE source = ?", source);
   }
 
+  /** Has the payments of these rows compared again, by a step of no amount that waits. */
+  static void compareAgain(Session session, List<StoredRow> rows) {
+    insert(
+        session,
+        rows.stream()
+            .filter(each -> each.row().movement() != null)
+            .map(
+                each ->
+                    new Step(
+                        each.owner(),
+                        each.movement().payment(),
+                        each.row().at(),
+                        Verdict.AWAITED,
+                        new Money(0, each.row().amount().currency())))
+            .toList());
+  }
+
   /** The time of the earliest money that has changed since it was compared. */
   public static long changedFrom(Session session, String source, boolean live) throws SQLException {
     return session.number(
         "SELECT coalesce(min(at), " + Long.MAX_VALUE + ")" + UNCOMPARED,
         source,
         live ? 1L : 0L,
-        comparedChange(session, source, live));
+        place(session, "last_change", source, live));
   }
 
   /** For each owner, the time of the earliest row or entry that still waits for the other. */
@@ -111,61 +127,61 @@ public final class Matching {
             payments.ids, verdicts.mismatches, writer -> save(writer, old, verdicts.steps)));
   }
 
-  static long comparedChange(Session session, String source, boolean live) throws SQLException {
-    return place(session, "last_change", source, live);
+  /** The ids of the next few rows, or else changes, or else waits. */
+  private Set<String> nextIds(Session session) throws SQLException {
+    Set<String> ids = new HashSet<>();
+    long rowBefore = row;
+    session.scan(
+        "SELECT seq, reference, source, kind FROM @inbox_statement_row WHERE seq > ? ORDER BY seq"
+            + " LIMIT "
+            + STEP,
+        each -> {
+          row = each.getLong(1);
+          if (each.getString(3).equals(source) && each.getString(4) != null) {
+            ids.add(each.getString(2));
+          }
+        },
+        row);
+    if (row == rowBefore) {
+      ids.addAll(change < lastChange ? nextChanged(session) : nextWaiting(session));
+    }
+    return ids;
+  }
+
+  /** A change that has one of this run's rows was compared along with that row. */
+  private List<String> nextChanged(Session session) throws SQLException {
+    long after = change;
+    change = Math.min(lastChange, change + 5 * STEP);
+    return session.list(
+        "SELECT reference"
+            + UNCOMPARED
+            + " AND c.id <= ? AND NOT EXISTS (SELECT 1 FROM @inbox_statement_row r WHERE"
+            + " r.reference = c.reference AND r.source = t.source AND r.kind IS NOT NULL AND r.seq"
+            + " + 0 > ?)",
+        each -> each.getString(1),
+        source,
+        live ? 1L : 0L,
+        after,
+        change,
+        firstRow);
   }
 
   /** An account whose statement has never been read can have nothing new for what waits. */
-  private Set<String> nextIds(Session session) throws SQLException {
-    Set<String> ids = new HashSet<>();
-    long mode = live ? 1 : 0;
-    long rowBefore = row;
-    if (waiting != null) {
-      List<String> payments =
-          session.list(
-              "SELECT DISTINCT payment FROM @inbox_statement_step s WHERE source = ? AND payment >"
-                  + " ? AND "
-                  + WAITS
-                  + " AND live = ? AND EXISTS (SELECT 1 FROM @inbox_statement t WHERE t.source ="
-                  + " s.source AND t.account = s.account) ORDER BY payment LIMIT "
-                  + STEP,
-              each -> each.getString(1),
-              source,
-              waiting,
-              mode);
-      waiting = payments.size() < STEP ? null : payments.get(STEP - 1);
-      ids.addAll(payments);
-    }
-    if (ids.isEmpty()) {
-      session.scan(
-          "SELECT seq, reference, source, kind FROM @inbox_statement_row WHERE seq > ? ORDER BY seq"
-              + " LIMIT "
-              + STEP,
-          each -> {
-            row = each.getLong(1);
-            if (each.getString(3).equals(source) && each.getString(4) != null) {
-              ids.add(each.getString(2));
-            }
-          },
-          row);
-    }
-    if (ids.isEmpty() && row == rowBefore && change < lastChange) {
-      // A change that has one of this run's rows was compared along with that row.
-      long until = Math.min(lastChange, change + 5 * STEP);
-      session.scan(
-          "SELECT reference"
-              + UNCOMPARED
-              + " AND c.id <= ? AND NOT EXISTS (SELECT 1 FROM @inbox_statement_row r WHERE"
-              + " r.reference = c.reference AND r.source = t.source AND r.seq + 0 > ?)",
-          each -> ids.add(each.getString(1)),
-          source,
-          mode,
-          change,
-          until,
-          firstRow);
-      change = until;
-    }
-    return ids;
+  private List<String> nextWaiting(Session session) throws SQLException {
+    List<String> payments =
+        session.list(
+            "SELECT DISTINCT payment FROM @inbox_statement_step s WHERE source = ? AND payment > ?"
+                + " AND "
+                + WAITS
+                + " AND live = ? AND EXISTS (SELECT 1 FROM @inbox_statement t WHERE t.source ="
+                + " s.source AND t.account = s.account) ORDER BY payment LIMIT "
+                + STEP,
+            each -> each.getString(1),
+            source,
+            waiting,
+            live ? 1L : 0L);
+    waiting = payments.isEmpty() ? waiting : payments.get(payments.size() - 1);
+    return payments;
   }
 
   private void save(Session session, List<Step> old, List<Step> steps) throws SQLException {
@@ -177,14 +193,7 @@ public final class Matching {
         "DELETE FROM @inbox_statement_step WHERE (payment, source, account, live) IN (SELECT"
             + " payment, source, account, live FROM {ROWS})",
         Owner.columns(old, Step::owner).text("payment", Step::payment));
-    session.queue(
-        "INSERT INTO @inbox_statement_step {VALUES}",
-        Owner.columns(steps, Step::owner)
-            .text("payment", Step::payment)
-            .number("at", step -> step.at().toEpochMilli())
-            .text("verdict", step -> step.verdict().name())
-            .number("amount", step -> step.amount().minorUnits())
-            .text("currency", step -> step.amount().currency()));
+    insert(session, steps);
     session.update(
         "INSERT INTO @inbox_matched (source, live, last_row, last_change) VALUES (?, ?, ?, ?) ON"
             + " CONFLICT (source, live) DO UPDATE SET last_row = excluded.last_row, last_change ="
@@ -193,6 +202,17 @@ public final class Matching {
         live ? 1L : 0L,
         row,
         change);
+  }
+
+  private static void insert(Session session, List<Step> steps) {
+    session.queue(
+        "INSERT INTO @inbox_statement_step {VALUES}",
+        Owner.columns(steps, Step::owner)
+            .text("payment", Step::payment)
+            .number("at", step -> step.at().toEpochMilli())
+            .text("verdict", step -> step.verdict().name())
+            .number("amount", step -> step.amount().minorUnits())
+            .text("currency", step -> step.amount().currency()));
   }
 
   private static long place(Session session, String column, String source, boolean live)

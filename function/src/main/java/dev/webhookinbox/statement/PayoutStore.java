@@ -66,6 +66,13 @@ public final class PayoutStore {
         owner.and(from));
   }
 
+  /** Has the rows of those that differ read again. */
+  public void readAgainWhereDiffering() throws SQLException {
+    session.update(
+        "UPDATE @inbox_payout SET due = 1 WHERE " + Owner.IS + " AND rows_net <> amount",
+        owner.and());
+  }
+
   public void clear() throws SQLException {
     session.update("DELETE FROM @inbox_payout WHERE " + Owner.IS, owner.and());
   }

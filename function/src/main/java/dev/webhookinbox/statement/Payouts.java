@@ -12,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +32,7 @@ public final class Payouts {
    * @param arrival the day on which the bank is expected to have it, if the provider says
    * @param trace the bank's reference for it, if the provider has one
    * @param explained whether its rows add up to it; null if they are not known
-   * @param note why they are not known, or by how much they differ
+   * @param note where its money went if it failed; why its rows are not known, or how they differ
    */
   public record Item(
       String id,
@@ -47,7 +48,12 @@ public final class Payouts {
       @Nullable String trace,
       @Nullable Boolean explained,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String note,
-      @JsonIgnore String cursor) {}
+      @JsonIgnore String cursor) {
+    /** Whether the bank should have it, now or soon. */
+    public boolean reachesTheBank() {
+      return !status.equals("failed") && !status.equals("canceled");
+    }
+  }
 
   /** Some payouts, and the cursor after them. */
   public record Page(List<Item> payouts, String next) {}
@@ -63,10 +69,10 @@ public final class Payouts {
   /** A row that brings a payout back shows that it failed, whatever it was last listed as. */
   private static final String SELECT =
       """
-      SELECT p.*, (
-        SELECT count(*) FROM @inbox_statement_row r
-        WHERE r.reference = p.id AND r.source = p.source AND r.category = 'payout' AND (r.amount > 0) = (p.amount > 0)
-      ) AS returned FROM @inbox_payout p
+      SELECT p.*, r.at AS returned_at, r.payout AS returned_in FROM @inbox_payout p
+      LEFT JOIN (
+        SELECT reference, source AS its_source, amount > 0 AS comes_in, at, payout FROM @inbox_statement_row WHERE category = 'payout'
+      ) AS r ON reference = p.id AND its_source = p.source AND comes_in = (p.amount > 0)
       """;
 
   private Payouts() {}
@@ -152,17 +158,6 @@ public final class Payouts {
     Long net = Session.optionalNumber(row, "rows_net");
     String status = row.getString("status");
     String arrival = row.getString("arrival");
-    String note;
-    if (net != null) {
-      note =
-          net == amount.minorUnits()
-              ? null
-              : "its rows add up to " + new Money(net, amount.currency());
-    } else if (row.getString("contents").equals(Payout.Contents.NEVER.name())) {
-      note = "the provider does not tell which rows it holds";
-    } else {
-      note = "its rows have not been listed yet";
-    }
     return new Item(
         row.getString("id"),
         row.getString("source"),
@@ -171,12 +166,34 @@ public final class Payouts {
         row.getString("currency"),
         amount.majorUnits().scale(),
         row.getLong("live") != 0,
-        row.getLong("returned") > 0 && !status.equals("canceled") ? "failed" : status,
+        row.getObject("returned_at") != null && !status.equals("canceled") ? "failed" : status,
         Instant.ofEpochMilli(row.getLong("created")),
         arrival == null ? null : LocalDate.parse(arrival),
         row.getString("trace"),
         net == null ? null : net == amount.minorUnits(),
-        note,
+        note(row, net, amount),
         String.join(":", row.getString("day"), row.getString("source"), row.getString("id")));
+  }
+
+  private static @Nullable String note(ResultSet row, @Nullable Long net, Money amount)
+      throws SQLException {
+    List<String> notes = new ArrayList<>();
+    Long returnedAt = Session.optionalNumber(row, "returned_at");
+    if (returnedAt != null) {
+      String holder = row.getString("returned_in");
+      notes.add(
+          "its money came back on "
+              + LocalDate.ofInstant(Instant.ofEpochMilli(returnedAt), ZoneOffset.UTC)
+              + (holder == null ? "" : ", and is a part of " + holder));
+    }
+    if (net == null) {
+      notes.add(
+          row.getString("contents").equals(Payout.Contents.NEVER.name())
+              ? "the provider does not tell which rows it holds"
+              : "its rows have not been listed yet");
+    } else if (net != amount.minorUnits()) {
+      notes.add("its rows add up to " + new Money(net, amount.currency()));
+    }
+    return notes.isEmpty() ? null : String.join("; ", notes);
   }
 }

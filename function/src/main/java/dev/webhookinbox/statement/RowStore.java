@@ -63,10 +63,13 @@ public final class RowStore {
       String holder = payout == null && old != null ? old.payout() : payout;
       if (old != null && old.row().equals(row)) {
         same.add(new StoredRow(old.seq(), owner, row, holder));
+        continue;
+      } else if (old != null) {
+        altered.add(old);
       } else {
-        altered.addAll(old == null ? List.of() : List.of(old));
-        added.add(new StoredRow(++seq, owner, row, holder));
+        statement.balance.noteNew(row);
       }
+      added.add(new StoredRow(++seq, owner, row, holder));
     }
     replace(altered, added);
     // Setting a column that is indexed costs more, even if it keeps its value.
@@ -89,7 +92,9 @@ public final class RowStore {
                 + (" WHERE " + Owner.IS + " AND at >= ? AND at < ? AND listing < ? AND type <> ?")
                 + (" LIMIT " + STEP_ROWS),
             row -> row.getLong(1),
-            owner.and(from, until, statement.listings, UNEXPLAINED));
+            // Our own rows stay, unless the balance has been started afresh.
+            owner.and(
+                from, until, statement.listings, statement.balance.isStarted() ? UNEXPLAINED : ""));
   }
 
   public void dropAt(List<Long> seqs) throws SQLException {
@@ -141,6 +146,24 @@ public final class RowStore {
     return explained.stream().map(each -> each.row().id()).toList();
   }
 
+  /**
+   * The time of the earliest thing, since {@code from}, that only listing its rows again can
+   * settle: an amount that they leave unexplained, or a withdrawal that is pending.
+   */
+  public long openSince(long from) throws SQLException {
+    return session.number(
+        "SELECT coalesce(min(at), "
+            + Long.MAX_VALUE
+            + ") FROM (SELECT at, source, account, live FROM @inbox_statement_row WHERE reference ="
+            + " '"
+            + UNEXPLAINED
+            + "' UNION ALL SELECT created, source, account, live FROM @inbox_payout WHERE status ="
+            + " 'pending' AND arrival IS NULL) AS unsettled WHERE "
+            + Owner.IS
+            + " AND at >= ?",
+        owner.and(from));
+  }
+
   /** Whether the ledger has an entry from this time for which there is no row yet. */
   public boolean lacksRows(long from, long until) throws SQLException {
     return session.number(
@@ -153,12 +176,9 @@ public final class RowStore {
         > 0;
   }
 
-  /** It is rare, so all payments are simply matched again. */
-  private void drop(List<StoredRow> rows) throws SQLException {
-    if (!rows.isEmpty()) {
-      replace(rows, List.of());
-      Matching.startAgain(session, owner.source());
-    }
+  private void drop(List<StoredRow> rows) {
+    replace(rows, List.of());
+    Matching.compareAgain(session, rows);
   }
 
   private void replace(List<StoredRow> removed, List<StoredRow> added) {
@@ -172,6 +192,10 @@ public final class RowStore {
         "INSERT INTO @inbox_statement_row {VALUES}",
         StoredRow.columns(added).number("listing", row -> statement.listings));
     sums.save(session);
+    session.queue(
+        "UPDATE @inbox_payout SET due = 1 WHERE id {IN}",
+        Rows.texts(
+            removed.stream().map(StoredRow::payout).filter(Objects::nonNull).distinct().toList()));
   }
 
   private void count(StatementRow row, int sign, Sums sums) {

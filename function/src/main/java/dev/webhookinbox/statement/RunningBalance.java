@@ -51,10 +51,13 @@ public final class RunningBalance {
   /** The provider's balance in the last run. */
   public Map<String, Long> lastSeen = Map.of();
 
-  /** The excess for which older rows were last listed again, and when. */
-  public Map<String, Long> searchedFor = Map.of();
+  /** Since when no run has been able to prove the balance; 0 if the last one did. */
+  public long doubtedAt;
 
-  public long searchedAt;
+  /** What the rows leave unexplained of a balance that stood still, and since when. */
+  public Map<String, Long> missing = Map.of();
+
+  public long missingAt;
 
   @JsonIgnore
   public boolean isStarted() {
@@ -73,7 +76,8 @@ public final class RunningBalance {
 
   public void prove(long at) {
     doubtful.clear();
-    searchedFor = Map.of();
+    doubtedAt = 0;
+    missing = Map.of();
     provedAt = Math.max(provedAt, at);
   }
 
@@ -86,13 +90,16 @@ public final class RunningBalance {
 
   /** A row has been stored or, with a {@code sign} of -1, removed. */
   void add(StatementRow row, int sign) {
-    long at = row.at().toEpochMilli();
-    String currency = requireNonNull(row.amount().currency());
-    if (at >= listedFrom) {
-      afterRows.merge(currency, sign * row.onBalance(), Long::sum);
+    if (row.at().toEpochMilli() >= listedFrom) {
+      afterRows.merge(requireNonNull(row.amount().currency()), sign * row.onBalance(), Long::sum);
     }
+  }
+
+  /** A row has been listed for the first time. */
+  void noteNew(StatementRow row) {
+    long at = row.at().toEpochMilli();
     if (at >= Math.max(listedFrom, startedAt - Statement.LATE) && at < startedAt) {
-      doubtful.merge(currency, sign * row.onBalance(), Long::sum);
+      doubtful.merge(requireNonNull(row.amount().currency()), row.onBalance(), Long::sum);
     }
   }
 

@@ -128,6 +128,11 @@ public final class Statement {
   /** The next listing goes back this far, if that is further than it would go anyway. */
   public long relistFrom = Long.MAX_VALUE;
 
+  /** When what is still open was last gone through, and when older rows were last listed again. */
+  public long reviewedAt;
+
+  public long searchedAt;
+
   /** The ledger should have every entry between these two. */
   public long ledgerFrom = Long.MAX_VALUE;
 
@@ -182,6 +187,12 @@ public final class Statement {
   @JsonIgnore
   boolean isImporting() {
     return until == 0 || (open != null && open.kind == Place.Kind.ROWS && open.from < from);
+  }
+
+  /** Has the rows listed again, from as early as one can be dated that belongs to this time. */
+  public void search(long time, long now) {
+    relistFrom = Math.min(relistFrom, Math.max(from, time - EARLY));
+    searchedAt = now;
   }
 
   public void save(Session session) {

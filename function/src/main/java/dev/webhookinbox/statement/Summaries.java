@@ -3,8 +3,6 @@ package dev.webhookinbox.statement;
 import dev.webhookinbox.books.Period;
 import dev.webhookinbox.books.Totals;
 import dev.webhookinbox.event.Money;
-import dev.webhookinbox.ledger.Amounts;
-import dev.webhookinbox.ledger.Line;
 import dev.webhookinbox.statement.Statement.Owner;
 import dev.webhookinbox.statement.Sums.Figure;
 import dev.webhookinbox.statement.Sums.Figures;
@@ -61,7 +59,8 @@ public final class Summaries {
    *
    * @param timing money that the two date in different periods, or that only one has so far
    * @param notBooked rows that the ledger does not book, or from before it began
-   * @param notCompared entries that sync has not compared with the rows
+   * @param notCompared entries and rows that sync has not compared
+   * @param unexplained those in which it has found a difference
    */
   public record Step(
       String source,
@@ -85,7 +84,7 @@ public final class Summaries {
   private final Map<Holding, Figures> sinceStart;
   private final Map<Holding, Figures> sinceEnd;
   private final Map<Holding, Long> ledger = new HashMap<>();
-  private final Map<Holding, Long> uncompared = new HashMap<>();
+
   private final Set<String> withoutStatement = new TreeSet<>();
 
   /** The sources and accounts whose balance has differed from their rows in the period. */
@@ -115,39 +114,15 @@ public final class Summaries {
         withoutStatement.add(
             owner.source()
                 + (alone
-                    ? ": it has no statement; sync reads one only for Stripe and PayPal"
+                    ? ": it has no statement here; sync reads one only for Stripe and PayPal, and"
+                        + " only with a key that may read it"
                     : ": some of its money is of a mode or a seller that has no statement"));
       }
-    }
-    for (Owner owner :
-        statements.keySet().stream()
-            .map(each -> new Owner(each.source(), "", each.live()))
-            .distinct()
-            .toList()) {
-      readUncompared(session, owner.source(), owner.live());
     }
   }
 
   public static Report of(Session session, Selection selection) throws SQLException {
     return new Summaries(session, selection).report();
-  }
-
-  private void readUncompared(Session session, String source, boolean live) throws SQLException {
-    session.scan(
-        "SELECT account, currency, kind, sum(c.amount)"
-            + Matching.UNCOMPARED
-            + " AND at + 0 >= ? AND at < ? AND currency IS NOT NULL GROUP BY account, currency,"
-            + " kind",
-        row ->
-            uncompared.merge(
-                new Holding(Owner.of(source, row.getString(1), live), row.getString(2)),
-                Amounts.of(Line.kind(row.getString(3)), row.getLong(4)).net(),
-                Long::sum),
-        source,
-        live ? 1L : 0L,
-        Matching.comparedChange(session, source, live),
-        period.startMillis(),
-        period.endMillis());
   }
 
   private Report report() {
@@ -168,7 +143,7 @@ public final class Summaries {
         Figures after = sinceEnd.getOrDefault(key, new Figures());
         Figures within = sinceStart.getOrDefault(key, new Figures()).minus(after);
         summary(key, statement, within, after).ifPresent(report.statements::add);
-        step(key, statement, within).ifPresent(report.steps::add);
+        step(key, within).ifPresent(report.steps::add);
       }
     }
     statements.values().stream()
@@ -207,12 +182,9 @@ public final class Summaries {
         .filter(any -> closing != 0 || within.any(Figure.LINES));
   }
 
-  private Optional<Step> step(Holding key, Statement statement, Figures within) {
+  private Optional<Step> step(Holding key, Figures within) {
     long net = ledger.getOrDefault(key, 0L);
     long listed = within.sum(Figure.MONEY);
-    long notCompared = -uncompared.getOrDefault(key, 0L);
-    long rest = listed - net - within.sum(Figure.STEPS) - notCompared;
-    boolean compared = period.startMillis() >= statement.ledgerFrom;
     return Optional.of(
             new Step(
                 key.owner().source(),
@@ -223,8 +195,8 @@ public final class Summaries {
                 within.get(Figure.CONVERSION),
                 within.get(Figure.TIMING),
                 within.get(Figure.NOT_BOOKED),
-                notCompared + (compared ? 0 : rest),
-                compared ? rest : 0,
+                listed - net - within.sum(Figure.STEPS),
+                within.get(Figure.UNEXPLAINED),
                 listed,
                 decimals(key)))
         .filter(any -> net != 0 || listed != 0 || within.any(Figure.STEPS));
@@ -250,7 +222,8 @@ public final class Summaries {
     if (own.stream().anyMatch(Statement::isImporting)) {
       notes.add("its rows have not all been read yet; run sync");
     } else if (from > period.startMillis()) {
-      notes.add("its rows are whole only from " + time(from) + "; sync --since reads earlier ones");
+      notes.add(
+          "its rows are complete only from " + time(from) + "; sync --since reads earlier ones");
     }
     if (until > 0 && until < period.endMillis()) {
       notes.add("its rows and its closing balance are as of " + time(until));
@@ -259,13 +232,14 @@ public final class Summaries {
     long proved = own.stream().mapToLong(each -> each.balance.provedAt).min().orElseThrow();
     if (started > period.startMillis()) {
       notes.add(
-          "its balances before "
+          "its balances are worked back from the one that it gave at "
               + time(started)
-              + " are worked back from that day's, and were not checked");
+              + ", and it gives no earlier one to check them against");
     }
     if (own.stream().anyMatch(this::isUnexplained)) {
       notes.add("its rows do not explain its balance; see sync");
-    } else if (proved > Math.max(started, period.startMillis()) && started < period.endMillis()) {
+    } else if (proved / 60_000 > Math.max(started, period.startMillis()) / 60_000
+        && started < period.endMillis()) {
       notes.add("its rows explain its balance from " + time(started) + " until " + time(proved));
     }
     return notes;

@@ -36,7 +36,8 @@ final class Sums {
     PAYOUTS,
     CONVERSION,
     TIMING,
-    NOT_BOOKED;
+    NOT_BOOKED,
+    UNEXPLAINED;
 
     /** What the ledger books too. */
     static final Set<Figure> MONEY = EnumSet.range(PAYMENTS, DISPUTES);
@@ -44,7 +45,7 @@ final class Sums {
     static final Set<Figure> LINES = EnumSet.range(PAYMENTS, PAYOUTS);
 
     /** These lead from the ledger's net to the statement. */
-    static final Set<Figure> STEPS = EnumSet.range(CONVERSION, NOT_BOOKED);
+    static final Set<Figure> STEPS = EnumSet.range(CONVERSION, UNEXPLAINED);
 
     static Figure of(StatementRow.Category category) {
       return switch (category) {

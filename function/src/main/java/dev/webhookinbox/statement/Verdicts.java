@@ -34,7 +34,11 @@ final class Verdicts {
   /** A part of the step from the ledger's net to the statement, which one payment accounts for. */
   record Step(Owner owner, String payment, Instant at, Verdict verdict, Money amount) {
     Figure figure() {
-      return verdict == Verdict.NOT_BOOKED ? Figure.NOT_BOOKED : Figure.TIMING;
+      return switch (verdict) {
+        case NOT_BOOKED -> Figure.NOT_BOOKED;
+        case DIFFERS -> Figure.UNEXPLAINED;
+        default -> Figure.TIMING;
+      };
     }
   }
 
@@ -68,9 +72,8 @@ final class Verdicts {
       }
       if (verdict == Verdict.DIFFERS) {
         mismatches.add(mismatch(payment, pair));
-      } else {
-        addSteps(payment, pair, verdict);
       }
+      addSteps(payment, pair, verdict);
     }
   }
 

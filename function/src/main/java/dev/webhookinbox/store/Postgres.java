@@ -34,8 +34,7 @@ final class Postgres implements Dialect {
   private static final String USE_INDEXES =
       "SELECT set_config('plan_cache_mode', 'force_generic_plan', true),"
           + " set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off',"
-          + " true), set_config('enable_mergejoin', 'off', true), set_config('enable_bitmapscan',"
-          + " 'off', true), set_config('jit', 'off', true)";
+          + " true), set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true)";
 
   private static final List<String> PLAN_AS_USUAL =
       Stream.of(
@@ -43,7 +42,6 @@ final class Postgres implements Dialect {
               "enable_seqscan",
               "enable_hashjoin",
               "enable_mergejoin",
-              "enable_bitmapscan",
               "enable_sort")
           .map(name -> "SET LOCAL " + name + " TO DEFAULT")
           .toList();

@@ -99,11 +99,17 @@ final class ApiClient implements Api.Client {
     }
   }
 
-  private Outbound.Reply call(Api.Request request) throws IOException {
+  /** Returns how long the run may still take, and ends it if that is no time. */
+  Duration checkTime() {
     Duration left = Duration.between(clock.instant(), deadline);
     if (left.isNegative() || Thread.currentThread().isInterrupted()) {
       throw Interruption.outOfTime();
     }
+    return left;
+  }
+
+  private Outbound.Reply call(Api.Request request) throws IOException {
+    Duration left = checkTime();
     beat();
     Map<String, List<String>> headers = new HashMap<>();
     if (token != null) {

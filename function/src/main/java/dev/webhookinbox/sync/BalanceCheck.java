@@ -11,10 +11,12 @@ import dev.webhookinbox.statement.Statement;
 import dev.webhookinbox.store.Session;
 import dev.webhookinbox.text.Printable;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that one account's rows explain how its balance has moved. The balance is asked for before
@@ -22,6 +24,11 @@ import java.util.TreeMap;
  * stood still meanwhile can differ.
  */
 final class BalanceCheck {
+  private static final long LONGEST_DOUBT = Duration.ofDays(2).toMillis();
+
+  /** A search of older rows counts as just made for this long. */
+  private static final long FRESH = Duration.ofHours(1).toMillis();
+
   private final StatementRun.Shared shared;
   private final Statement statement;
   private final RunningBalance running;
@@ -60,24 +67,28 @@ final class BalanceCheck {
       running.firm |= sure;
     } else if (!running.firm) {
       running.start(excess, at, statement.from, sure);
-    } else if (sure) {
-      shared
-          .lease()
-          .save(
-              session -> {
-                account(session, excess, at);
-                statement.save(session);
-              });
+    } else {
+      running.doubtedAt = running.doubtedAt > 0 ? running.doubtedAt : at;
+      if (sure) {
+        shared
+            .lease()
+            .save(
+                session -> {
+                  account(session, excess, at);
+                  statement.save(session);
+                });
+      }
     }
   }
 
-  List<String> notes() {
-    return running.isStarted() && askedFor.toEpochMilli() - running.provedAt > 4 * Statement.LATE
-        ? List.of(
-            "its balance was last checked against its rows at "
-                + toTheSecond(running.provedAt)
-                + ", since money was on its way in each later run")
-        : List.of();
+  /** Null unless the balance has gone unproved for too long. */
+  static @Nullable String problem(Statement statement, long now) {
+    RunningBalance running = statement.balance;
+    return running.doubtedAt > 0 && now - running.doubtedAt > LONGEST_DOUBT
+        ? "its rows have not explained its balance since "
+            + toTheSecond(running.provedAt)
+            + ", though that has never stood still long enough to tell by how much"
+        : null;
   }
 
   private void startFromThePast() throws Refusal {
@@ -92,27 +103,43 @@ final class BalanceCheck {
     }
   }
 
-  /** Before an excess is a difference, older rows are listed again, and may be waited for. */
+  /**
+   * Older rows are searched when an excess is first seen, and again just before it is reported. A
+   * scheduled run waits in between, for a row that is late.
+   */
   private void account(Session session, Excess excess, long at) throws SQLException {
-    RowStore rows = new RowStore(session, statement);
-    Map<String, Long> left = new TreeMap<>();
-    for (Map.Entry<String, Long> each : excess.amounts().entrySet()) {
-      List<String> madeUp = rows.dropUnexplained(new Money(each.getValue(), each.getKey()));
-      Differences.replace(session, statement.owner.source(), madeUp, List.of());
-      if (madeUp.isEmpty() && !running.resolveDoubt(each.getKey(), each.getValue())) {
-        left.put(each.getKey(), each.getValue());
-      }
-    }
-    if (!left.isEmpty() && !left.equals(running.searchedFor)) {
-      running.searchedFor = left;
-      running.searchedAt = at;
-      statement.relistFrom = Math.max(statement.from, running.provedAt - Statement.EARLY);
-    } else if (left.isEmpty() || !shared.scheduled() || at - running.searchedAt >= Statement.LATE) {
-      for (Map.Entry<String, Long> each : left.entrySet()) {
+    Map<String, Long> missing = lessWhatTurnedUp(session, excess);
+    boolean isNew = !missing.equals(running.missing);
+    running.missing = missing;
+    running.missingAt = isNew ? at : running.missingAt;
+    boolean isDue = !shared.scheduled() || at - running.missingAt >= Statement.LATE;
+    long now = shared.clock().millis();
+    if (missing.isEmpty()) {
+      running.prove(at);
+    } else if (isNew || (isDue && now - statement.searchedAt > FRESH)) {
+      statement.search(running.provedAt, now);
+    } else if (isDue) {
+      for (Map.Entry<String, Long> each : missing.entrySet()) {
         report(session, new Money(each.getValue(), each.getKey()), at);
       }
       running.prove(at);
     }
+  }
+
+  /**
+   * A late row can make up for an earlier difference, or prove to have been in the first balance.
+   */
+  private Map<String, Long> lessWhatTurnedUp(Session session, Excess excess) throws SQLException {
+    RowStore rows = new RowStore(session, statement);
+    Map<String, Long> missing = new TreeMap<>();
+    for (Map.Entry<String, Long> each : excess.amounts().entrySet()) {
+      List<String> madeUp = rows.dropUnexplained(new Money(each.getValue(), each.getKey()));
+      Differences.replace(session, statement.owner.source(), madeUp, List.of());
+      if (madeUp.isEmpty() && !running.resolveDoubt(each.getKey(), each.getValue())) {
+        missing.put(each.getKey(), each.getValue());
+      }
+    }
+    return missing;
   }
 
   private void report(Session session, Money excess, long at) throws SQLException {

@@ -29,7 +29,7 @@ public final class Coverage {
    */
   record Span(long from, long until, List<String> against) {}
 
-  static final String STATEMENT = "statement";
+  public static final String STATEMENT = "statement";
 
   private Coverage() {}
 

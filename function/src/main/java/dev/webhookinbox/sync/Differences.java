@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.books.Period;
 import dev.webhookinbox.statement.Mismatch;
+import dev.webhookinbox.statement.Statement;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Rows;
 import dev.webhookinbox.store.Session;
@@ -167,6 +168,21 @@ public final class Differences {
                         each.at()))
             .text("subject", Mismatch::subject)
             .number("until", each -> each.until().toEpochMilli()));
+  }
+
+  static void dropOfStatement(Session session, Statement.Owner owner) throws SQLException {
+    session.update(
+        "DELETE FROM @difference WHERE subject > '' AND source = ? AND account = ?",
+        owner.source(),
+        owner.account());
+  }
+
+  static void dismissOfStatement(Session session, String source, Instant now) throws SQLException {
+    session.update(
+        "UPDATE @difference SET dismissed_at = ?, why = 'the statement was turned off' WHERE"
+            + " subject > '' AND source = ? AND dismissed_at IS NULL",
+        now.toEpochMilli(),
+        source);
   }
 
   private static <T> Rows<T> columns(Collection<T> items, Function<T, Difference> difference) {

@@ -11,7 +11,6 @@ import dev.webhookinbox.inbox.Inbox;
 import dev.webhookinbox.json.JsonText;
 import dev.webhookinbox.ledger.Payment;
 import dev.webhookinbox.ledger.Payments;
-import dev.webhookinbox.provider.Api;
 import dev.webhookinbox.provider.ApiAccess;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.store.Database;
@@ -59,7 +58,7 @@ final class SourceRun {
   private final Sync.Request request;
   private final Clock clock;
   private final Progress progress;
-  private final Api.Client client;
+  private final ApiClient client;
   private final Preparation prepared;
   private final Reconciler reconciler;
 
@@ -81,7 +80,7 @@ final class SourceRun {
       Collection<Source> sources,
       Sync.Request request,
       @Nullable Lease lease,
-      Api.Client client,
+      ApiClient client,
       Clock clock,
       Progress progress) {
     this.database = inbox.database();
@@ -130,6 +129,10 @@ final class SourceRun {
   private void readStatements(Lease lease) {
     ApiAccess access = requireNonNull(source.api());
     if (!access.settings().readsStatement()) {
+      if (prepared.state.statementChecked != null) {
+        lease.save(
+            session -> Differences.dismissOfStatement(session, source.name(), clock.instant()));
+      }
       prepared.state.statementChecked = null;
       prepared.state.statementProblem = null;
       return;

@@ -109,7 +109,7 @@ final class SourceState {
   /** When the ledger has been compared with the statement, wherever it is {@link #checked} too. */
   Coverage.@Nullable Span statementChecked;
 
-  /** Why the statement cannot be read, if it cannot. */
+  /** Why the statement cannot be checked, if it cannot. */
   @Nullable String statementProblem;
 
   /** The last change to the ledger that {@link #doubtFrom} takes account of. */

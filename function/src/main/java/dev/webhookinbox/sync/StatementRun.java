@@ -3,13 +3,12 @@ package dev.webhookinbox.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.webhookinbox.event.Refusal;
-import dev.webhookinbox.provider.Api;
 import dev.webhookinbox.provider.StatementApi;
-import dev.webhookinbox.provider.StatementRow;
 import dev.webhookinbox.statement.Matching;
 import dev.webhookinbox.statement.Mismatch;
 import dev.webhookinbox.statement.PayoutStore;
 import dev.webhookinbox.statement.RowStore;
+import dev.webhookinbox.statement.RunningBalance;
 import dev.webhookinbox.statement.Statement;
 import dev.webhookinbox.statement.Statement.Place;
 import dev.webhookinbox.store.Database;
@@ -36,17 +35,19 @@ final class StatementRun {
    */
   record Shared(
       StatementApi api,
-      Api.Client client,
+      ApiClient client,
       Database database,
       Lease lease,
       Clock clock,
       boolean scheduled,
       Runnable afterPage) {}
 
-  /** A payout that was paid can still fail. */
-  private static final long PAYOUTS_CHANGE = Duration.ofDays(30).toMillis();
+  /** For how long a payout that was paid can still fail, and a missing row is looked for. */
+  private static final long WATCHED = Duration.ofDays(30).toMillis();
 
   private static final int MAX_SHRINK = 4096;
+
+  private static final long DAY = Duration.ofDays(1).toMillis();
 
   /** What is left unchecked, each in a clause. */
   final List<String> notes = new ArrayList<>();
@@ -69,41 +70,70 @@ final class StatementRun {
 
   /** The ledger should have every entry between these two times. */
   void run(long ledgerFrom, long ledgerUntil) throws Refusal {
-    if (statement.open != null) {
-      resume(statement.open);
+    boolean resumed = statement.open != null;
+    if (resumed) {
+      resume(requireNonNull(statement.open));
     }
     long first = firstRow(shared.api, ledgerFrom, shared.clock.instant());
     if (first < statement.from) {
       statement.relistFrom = Math.min(statement.relistFrom, first);
       statement.payoutsAt = 0;
     }
+    searchDaily();
     BalanceCheck check = new BalanceCheck(shared, statement);
-    for (int round = 0;
-        round == 0 || (round == 1 && statement.relistFrom < Long.MAX_VALUE);
-        round++) {
+    int round = 0;
+    do {
       StatementApi.Balance balance = check.ask();
-      readRows(!balance.amounts().equals(statement.balance.lastSeen));
+      // What a run that was cut short has just listed need not be listed again.
+      readRows(!resumed && !balance.amounts().equals(statement.balance.lastSeen));
       widen(Math.max(ledgerFrom, statement.from), ledgerUntil);
       check.judge(balance);
-    }
-    notes.addAll(check.notes());
+    } while (statement.relistFrom < Long.MAX_VALUE && ++round < 3);
     readPayouts();
+  }
+
+  /** What is still open may have been settled by a row that is older than any usual listing. */
+  private void searchDaily() {
+    long now = shared.clock.millis();
+    if (now - Math.max(statement.begunAt, statement.reviewedAt) < DAY) {
+      return;
+    }
+    RunningBalance balance = statement.balance;
+    long open =
+        Math.min(
+            shared.database.read(
+                session -> new RowStore(session, statement).openSince(now - WATCHED)),
+            balance.doubtedAt > 0 ? Math.max(balance.provedAt, now - WATCHED) : Long.MAX_VALUE);
+    statement.reviewedAt = now;
+    if (open < Long.MAX_VALUE) {
+      statement.search(open, now);
+    }
+    save(session -> new PayoutStore(session, statement.owner).readAgainWhereDiffering());
   }
 
   /**
    * The rows that may have appeared late are asked for again when the balance has moved, and
-   * otherwise only when that is overdue.
+   * otherwise only when that is overdue. An entry whose time to get a row has run out is searched
+   * for.
    */
   private void readRows(boolean balanceMoved) throws Refusal {
     long now = shared.clock.millis();
+    long settled = statement.settled;
     long usual =
-        balanceMoved || now - statement.settled > 2 * Statement.LATE
-            ? statement.settled
+        balanceMoved || now - settled > 2 * Statement.LATE
+            ? settled
             : statement.until - Schedule.OVERLAP;
     long from = Math.min(statement.relistFrom, Math.max(statement.from, usual));
+    long oldest = shared.api.oldest(shared.clock.instant()).toEpochMilli();
     statement.relistFrom = Long.MAX_VALUE;
     statement.listings++;
-    read(Place.top(Place.Kind.ROWS, from, now, null));
+    read(Place.top(Place.Kind.ROWS, Math.max(oldest, from), now, null));
+    if (from == settled
+        && shared.database.read(
+            session ->
+                new RowStore(session, statement).lacksRows(settled, statement.settled - 1))) {
+      statement.search(settled, now);
+    }
   }
 
   private void widen(long ledgerFrom, long ledgerUntil) {
@@ -120,7 +150,7 @@ final class StatementRun {
 
   private void readPayouts() throws Refusal {
     long now = shared.clock.millis();
-    long from = Math.max(statement.from, statement.payoutsAt - PAYOUTS_CHANGE);
+    long from = Math.max(statement.from, statement.payoutsAt - WATCHED);
     read(Place.top(Place.Kind.PAYOUTS, from, now, null));
     for (String id :
         shared.database.read(session -> new PayoutStore(session, statement.owner).due())) {
@@ -185,14 +215,10 @@ final class StatementRun {
     };
   }
 
-  /** A payout's own row comes among its rows, and is not a part of it. */
   private void take(Place place, StatementApi.Page page) {
     long net =
         place.net()
-            + page.rows().stream()
-                .filter(row -> !row.reference().equals(place.payout()))
-                .mapToLong(StatementRow::net)
-                .sum();
+            + page.rows().stream().mapToLong(row -> row.asPartOf(place.payout()).net()).sum();
     save(
         session -> {
           new RowStore(session, statement).put(page.rows(), place.payout());

@@ -87,7 +87,7 @@ final class Statements {
     boolean goOn = statement.problem == null;
     try {
       reading.run(ledgerFrom(run), run.account.bookmark.comparedUntil());
-      statement.problem = null;
+      statement.problem = BalanceCheck.problem(statement, shared.clock().millis());
       goOn = true;
     } catch (Refusal unreadable) {
       statement.problem = "its answer cannot be read: " + unreadable.problem().message();
@@ -123,6 +123,7 @@ final class Statements {
           .save(
               session -> {
                 new PayoutStore(session, old.owner).clear();
+                Differences.dropOfStatement(session, old.owner);
                 Matching.startAgain(session, source.name());
               });
     }
@@ -189,6 +190,7 @@ final class Statements {
                 outcome.save().run(session);
               });
       shared.afterPage().run();
+      shared.client().checkTime();
     }
   }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param endpointDisabled whether the provider has said so
  * @param delivered whether a real webhook has ever come
  * @param notSent payments since the inbox was set up that count as history, and so reached no app
- * @param statementProblem why its statement cannot be read, if it cannot
+ * @param statementProblem why its statement cannot be checked, if it cannot
  */
 public record SyncStatus(
     String source,

@@ -145,7 +145,7 @@ CREATE TABLE @inbox_statement_sum (
   length {INT} NOT NULL, start {INT} NOT NULL, source {TEXT} NOT NULL, account {TEXT} NOT NULL, live {INT} NOT NULL,
   currency {TEXT} NOT NULL, payments {INT} NOT NULL, refunds {INT} NOT NULL, disputes {INT} NOT NULL, fees {INT} NOT NULL,
   other {INT} NOT NULL, payouts {INT} NOT NULL, conversion {INT} NOT NULL, timing {INT} NOT NULL, not_booked {INT} NOT NULL,
-  PRIMARY KEY (length, start, source, account, live, currency)
+  unexplained {INT} NOT NULL, PRIMARY KEY (length, start, source, account, live, currency)
 ) {CLUSTERED};
 
 CREATE TABLE @inbox_statement_step (
@@ -165,6 +165,8 @@ CREATE TABLE @inbox_payout (
   trace {TEXT}, contents {TEXT} NOT NULL, due {INT} NOT NULL, rows_net {INT}, PRIMARY KEY (id, source)
 ) {STRICT};
 CREATE INDEX inbox_payout_day ON @inbox_payout (day, source, id);
+CREATE INDEX inbox_payout_pending ON @inbox_payout (created) WHERE status = 'pending';
+CREATE INDEX inbox_payout_differs ON @inbox_payout (created) WHERE rows_net <> amount;
 CREATE INDEX inbox_payout_due ON @inbox_payout (source, account) WHERE due = 1;
 
 -- Whether an event that announced nothing changed its payment's state all the same.

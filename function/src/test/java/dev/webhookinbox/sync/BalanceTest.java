@@ -11,6 +11,7 @@ import dev.webhookinbox.statement.Summaries;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -88,12 +89,7 @@ class BalanceTest extends StatementInbox {
 
   @Test
   void moneyThatMovesAtEveryCallRaisesNoAlarmAndTheBalanceIsStillProved() {
-    api.fault =
-        call -> {
-          clock.advance(Duration.ofSeconds(1));
-          fee(clock.instant());
-          return null;
-        };
+    keepMoving();
     for (int run = 0; run < 4; run++) {
       assertThat(syncLater(Duration.ofDays(1))).isEmpty();
     }
@@ -142,6 +138,11 @@ class BalanceTest extends StatementInbox {
 
     assertThat(syncLater(MINUTE)).isEmpty();
     assertThat(payouts("po")).map(Payouts.Item::status).containsExactly("failed");
+
+    stripe.balance.payOut("po_next", "", clock.instant(), clock.instant());
+    syncLater(MINUTE);
+    assertThat(payouts("po").get(0).note())
+        .contains("its money came back on", "is a part of po_next");
   }
 
   @Test
@@ -170,6 +171,93 @@ class BalanceTest extends StatementInbox {
     for (String text : List.of("1204.31", "po_12", "' OR 1=1 --", "9".repeat(24))) {
       assertThat(payouts(text)).as(text).isEmpty();
     }
+  }
+
+  @Test
+  void oldRowThatIsListedLateIsSearchedForBeforeAndAfterItIsReported() {
+    tickLater(Sync.INTERVAL);
+    String soon = fee(daysAgo(1));
+    stripe.balance.hidden.add(soon);
+    tickLater(Sync.INTERVAL);
+    stripe.balance.hidden.remove(soon);
+    assertThat(tickLater(Duration.ofHours(7))).isEmpty();
+
+    String late = fee(daysAgo(1));
+    stripe.balance.hidden.add(late);
+    assertThat(syncLater(MINUTE)).hasSize(1);
+    stripe.balance.hidden.remove(late);
+    assertThat(tickLater(Duration.ofDays(1))).isEmpty();
+  }
+
+  @Test
+  void rowFromJustBeforeTheFirstRunThatIsAlteredLaterDiffersAndSoDoesItsPayout() {
+    String row = fee(now.minusSeconds(3600));
+    stripe.balance.payOut("po", "", now, now.minusSeconds(60));
+    syncLater(MINUTE);
+    stripe.balance.misstate(row, 7);
+
+    assertThat(syncLater(Duration.ofHours(13)))
+        .map(problem -> problem.split(":")[0])
+        .containsExactlyInAnyOrder("balance_differs", "payout_differs");
+  }
+
+  @Test
+  void balanceThatNeverStandsStillAndIsNeverExplainedNeedsAttention() {
+    syncLater(MINUTE);
+    stripe.balance.add(new Row("txn_gone", "", clock.instant(), "fee", -5001, "null"));
+    stripe.balance.hidden.add("txn_gone");
+    keepMoving();
+
+    for (int day = 0; day < 4; day++) {
+      assertThat(syncLater(Duration.ofDays(1))).isEmpty();
+    }
+
+    assertThat(attention()).containsExactly("UNCHECKED 1");
+  }
+
+  @Test
+  void payoutsOwnFeeIsOneOfItsRows() {
+    String row = fee(daysAgo(3));
+    stripe.balance.payOut("po", "", daysAgo(1), daysAgo(1));
+    Row own = stripe.balance.row("txn_po");
+    stripe.balance.add(new Row(row, "", daysAgo(3), "fee", -80, "null"));
+    stripe.balance.add(
+        new Row(own.id(), "", own.at(), "payout", own.amount(), 20, "usd", own.source()));
+
+    assertThat(syncLater(MINUTE)).isEmpty();
+    assertThat(reports().payout(new Arguments().with("id", "po")).rows().rows())
+        .map(ListedRows.Item::net)
+        .containsExactly(941L, -80L, -20L);
+  }
+
+  @Test
+  void runsGetThroughEvenIfTheLatestRowsTakeLongerThanOneOfThem() {
+    syncLater(MINUTE);
+    IntStream.range(0, 600).forEach(i -> fee(now.minusSeconds(7200 + i)));
+    stripe.balance.payOut("po", "", daysAgo(1), now);
+    api.fault =
+        call -> {
+          boolean listsRows = call.query().containsKey("expand");
+          clock.advance(Duration.ofSeconds(listsRows ? 10 : 0));
+          return null;
+        };
+
+    for (int runs = 1;
+        !syncer().now(List.of(source), null, clock.instant().plusSeconds(35)).complete();
+        runs++) {
+      assertThat(runs).isLessThan(5);
+    }
+
+    assertThat(payouts("po")).map(Payouts.Item::explained).containsExactly(true);
+  }
+
+  private void keepMoving() {
+    api.fault =
+        call -> {
+          clock.advance(Duration.ofSeconds(1));
+          fee(clock.instant());
+          return null;
+        };
   }
 
   private String fee(Instant at) {

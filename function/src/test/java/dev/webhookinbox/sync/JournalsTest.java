@@ -129,7 +129,9 @@ class JournalsTest extends StatementInbox {
   /** What the tool has to say against it. */
   private String check(String tool, String journal) throws Exception {
     String file = Files.writeString(Files.createTempFile(folder, "", ""), journal).toString();
-    return tool.equals("hledger") ? run("hledger", "-f", file, "check") : run("bean-check", file);
+    return tool.equals("hledger")
+        ? run("hledger", "-f", file, "check", "--strict")
+        : run("bean-check", file);
   }
 
   private static String run(String... command) throws Exception {

@@ -111,6 +111,32 @@ class PayPalStatementTest extends StatementInbox {
   }
 
   @Test
+  void withdrawalThatWasPendingIsSeenToBePaid() {
+    payPal.pending.add("out");
+    payPal.row("out", "T0400", -50_00, 0, "", daysAgo(1));
+    syncLater(Duration.ZERO);
+    assertThat(payouts("out")).map(Payouts.Item::status).containsExactly("pending");
+    payPal.pending.clear();
+    payPal.row("out", "T0400", -50_00, 0, "", daysAgo(1));
+
+    assertThat(tickLater(Duration.ofDays(2))).isEmpty();
+    assertThat(payouts("out")).map(Payouts.Item::status).containsExactly("paid");
+  }
+
+  @Test
+  void paymentThatCompletesDaysAfterItsRowsDateIsNeverADifference() {
+    syncLater(Duration.ZERO);
+    deliver(api.pay("check", "", 30_00, now), now);
+    payPal.row("check", "T0006", 30_00, 0, "", daysAgo(4));
+
+    for (int hour = 1; hour <= 13; hour++) {
+      api.pay("other" + hour, "", 1_00, clock.instant());
+      assertThat(tickLater(Duration.ofHours(1))).isEmpty();
+    }
+    assertThat(rows()).map(ListedRows.Item::id).contains("check");
+  }
+
+  @Test
   void timeWithTooManyRowsIsSearchedInParts() {
     payPal.mostRows = 600;
     IntStream.range(0, 990)
@@ -124,9 +150,13 @@ class PayPalStatementTest extends StatementInbox {
   void appWithoutTransactionSearchIsToldToTurnItOn() {
     api.fault = call -> call.path().contains("reporting") ? new StandIn.Reply(403, "{}") : null;
 
-    assertThat(syncLater(Duration.ZERO)).isEmpty();
+    assertThat(problems(sync(daysAgo(2000), false))).isEmpty();
     assertThat(status().attention())
         .singleElement()
         .matches(each -> each.message().contains("Turn on Transaction Search"));
+
+    api.fault = call -> null;
+    assertThat(syncLater(Duration.ofDays(3))).isEmpty();
+    assertThat(attention()).isEmpty();
   }
 }

@@ -83,6 +83,9 @@ class StatementTest extends StatementInbox {
             "other_amount: the ledger has 10.00 USD, and the statement has 10.01 USD in txn_first",
             "missing: the ledger has nothing, and the statement has 7.00 USD in txn_x");
 
+    assertThat(reports().summaries(new Arguments()).steps())
+        .map(Summaries.Step::notCompared, Summaries.Step::unexplained)
+        .containsExactly(tuple(0L, 701L));
     Arguments month =
         new Arguments().with("month", YearMonth.from(daysAgo(9).atZone(ZoneOffset.UTC)));
     assertThat(operations().close(month).obstacles())
@@ -106,6 +109,18 @@ class StatementTest extends StatementInbox {
 
     assertThat(syncLater(MINUTE)).isEmpty();
     assertThat(rows().get(1).key()).startsWith("stripe:refund:ch_first/300/");
+  }
+
+  @Test
+  void entryWhoseOnlyRowIsOfAnotherCategoryDiffersUntilTheStatementIsTurnedOff() throws Exception {
+    startStripe();
+    deliver(api.refund("re", "first", "", 300, daysAgo(5)), daysAgo(5));
+    stripe.balance.add(new Row("txn_re", "", daysAgo(5), "odd", -300, json("{'id':'re'}")));
+
+    assertThat(syncLater(MINUTE)).singleElement().asString().startsWith("not_in_statement");
+
+    configure("stripe", "STATEMENT=false");
+    assertThat(syncLater(MINUTE)).isEmpty();
   }
 
   @Test
@@ -217,9 +232,12 @@ class StatementTest extends StatementInbox {
     startStripe();
     try (StripeStandIn other = new StripeStandIn()) {
       other.balance.add(new Row("txn_theirs", "", daysAgo(3), "topup", 900, "null"));
+      other.balance.add(
+          new Row("txn_charge", "", now.plusSeconds(4000), "charge", 700, json("{'id':'ch_x'}")));
       other.balance.payOutByHand("po_theirs", "", 100, daysAgo(2));
       configure("stripe", "API_URL=" + other.url());
-      sync(null, false);
+      assertThat(syncLater(Duration.ofHours(3)))
+          .anyMatch(problem -> problem.contains("txn_charge"));
     }
     configure("stripe");
 
@@ -227,6 +245,7 @@ class StatementTest extends StatementInbox {
     assertThat(rows()).map(ListedRows.Item::id).containsExactly("txn_first");
     assertThat(payouts(null)).isEmpty();
     assertThat(summary(daysAgo(12), now).closing()).isEqualTo(941);
+    assertThat(reports().summaries(days(daysAgo(5), daysAgo(-1))).steps()).isEmpty();
   }
 
   @Test
@@ -236,6 +255,8 @@ class StatementTest extends StatementInbox {
     sync(null, false);
 
     assertThat(reports().summaries(new Arguments()).notes())
-        .containsExactly("paddle: it has no statement; sync reads one only for Stripe and PayPal");
+        .containsExactly(
+            "paddle: it has no statement here; sync reads one only for Stripe and PayPal, and only"
+                + " with a key that may read it");
   }
 }

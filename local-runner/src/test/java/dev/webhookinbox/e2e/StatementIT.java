@@ -56,7 +56,11 @@ final class StatementIT {
         assertThat(sender.admin("GET", "statement?format=xml").status()).isEqualTo(400);
       }
       assertThat(shell.out("payouts show po_1"))
-          .containsSubsequence("18.98 USD", "yes", "23.98 USD  1041");
+          .containsSubsequence(
+              "18.98 USD",
+              "yes",
+              "23.98 USD  1041",
+              "add up to 18.98 USD: refund -5.00 USD, payment 25.00 USD, fee -1.02 USD.");
       assertThat(shell.out("statement --month 2026-03"))
           .containsSubsequence("OPENING", "-1.02 USD", "-18.98 USD", "UNEXPLAINED", "worked back");
       assertThat(shell.out("close 2026-03")).contains("objects and statement");

@@ -27,7 +27,7 @@ final class FormatOption {
       names = "--locale",
       order = 92,
       paramLabel = "LANGUAGE",
-      description = "Print CSV that Excel opens rightly there: de, fr, en.")
+      description = "Print CSV for an Excel in this language, such as de, fr or en.")
   @Nullable String locale;
 
   boolean isCsv() {

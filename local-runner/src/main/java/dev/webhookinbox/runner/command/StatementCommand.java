@@ -75,6 +75,11 @@ final class StatementCommand extends InboxCommand {
       Terminal.line("From the ledger's net to the statement's payments, refunds and disputes:");
       new Table().print(StatementReports.stepSheet(report.steps()));
     }
+    if (!report.statements().isEmpty()) {
+      Terminal.line("");
+      Terminal.line("From there to the bank:");
+      new Table().print(StatementReports.bankSheet(report.statements()));
+    }
     if (!report.notes().isEmpty()) {
       Terminal.line("");
       report.notes().forEach(note -> Terminal.line(note + "."));

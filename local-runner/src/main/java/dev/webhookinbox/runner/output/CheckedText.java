@@ -20,7 +20,7 @@ public final class CheckedText {
     }
     return checked.source()
         + ": checked against the provider's "
-        + String.join(" and ", checked.against())
+        + String.join(", ", checked.against()).replaceFirst(", (?=[^,]*$)", " and ")
         + " from "
         + Sheet.text(checked.from().atZone(zone))
         + " until "
