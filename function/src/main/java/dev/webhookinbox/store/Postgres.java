@@ -153,13 +153,20 @@ final class Postgres implements Dialect {
     }
   }
 
-  /** Each column of {@link Rows} is one array. */
+  /**
+   * Each column of {@link Rows} is one array. A select list unnests them without copying them
+   * first.
+   */
   @Override
   public String fill(String sql, List<String> columns) {
     String names = "(" + String.join(", ", columns) + ")";
     String arrays = "unnest(" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
     return sql.replace("@", "webhook_inbox.")
-        .replace("{VALUES}", names + " SELECT * FROM " + arrays)
+        .replace(
+            "{VALUES}",
+            names
+                + " SELECT "
+                + String.join(", ", Collections.nCopies(columns.size(), "unnest(?)")))
         .replace("{ROWS}", arrays + " AS r " + names)
         .replace("{IN}", "= ANY (?)")
         .replace("{INT}", "bigint")
@@ -174,10 +181,10 @@ final class Postgres implements Dialect {
     return switch (moment) {
       case BEGIN_READ ->
           List.of(
-              "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+              "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY",
               BEGIN_READ,
               "SET LOCAL plan_cache_mode = force_custom_plan");
-      case BEGIN_WRITE -> List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", BEGIN_WRITE);
+      case BEGIN_WRITE -> List.of("BEGIN ISOLATION LEVEL READ COMMITTED", BEGIN_WRITE);
       case BEFORE_EFFECTS -> PLAN_AS_USUAL;
       case AFTER_EFFECTS -> List.of(USE_INDEXES);
       case BEFORE_LONG_WORK ->
@@ -220,7 +227,7 @@ final class Postgres implements Dialect {
       }
     }
     try {
-      script.execute();
+      execute(script, session.connection(), statements.get(0).sql().startsWith("BEGIN"));
     } catch (SQLException e) {
       if (outage(e) == Code.DATABASE_BUSY) {
         session.connection().rollback();
@@ -235,6 +242,21 @@ final class Postgres implements Dialect {
       script.getMoreResults();
     }
     script.clearParameters(); // Or each script would keep its last bodies in memory.
+  }
+
+  /**
+   * The driver's own {@code BEGIN} has an answer of its own, which would wake this thread twice.
+   */
+  private static void execute(PreparedStatement script, Connection connection, boolean begins)
+      throws SQLException {
+    connection.setAutoCommit(begins);
+    try {
+      script.execute();
+    } finally {
+      if (!connection.isClosed()) {
+        connection.setAutoCommit(false);
+      }
+    }
   }
 
   @Override

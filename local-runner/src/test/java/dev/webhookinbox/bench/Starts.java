@@ -63,6 +63,8 @@ final class Starts {
               "status",
               "totals",
               "ledger",
+              "statement",
+              "payouts",
               "forwards",
               "rebook",
               "erase nobody",
