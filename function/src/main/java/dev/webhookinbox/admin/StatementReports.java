@@ -119,8 +119,7 @@ public final class StatementReports {
             .map(
                 each ->
                     amounts(
-                        row(each.source(), each.account(), mode(each.live())),
-                        each.currency(),
+                        each,
                         each.opening(),
                         each.payments(),
                         each.refunds(),
@@ -158,8 +157,7 @@ public final class StatementReports {
             .map(
                 each ->
                     amounts(
-                        row(each.source(), each.account(), mode(each.live())),
-                        each.currency(),
+                        each,
                         each.payments() + each.refunds() + each.disputes(),
                         each.fees(),
                         each.other(),
@@ -255,6 +253,10 @@ public final class StatementReports {
                     each.invoice(),
                     each.key(),
                     each.payout())));
+  }
+
+  private static List<@Nullable Object> amounts(Summaries.Summary of, @Nullable Long... amounts) {
+    return amounts(row(of.source(), of.account(), mode(of.live())), of.currency(), amounts);
   }
 
   private static List<@Nullable Object> amounts(

@@ -61,15 +61,15 @@ public final class RowStore {
     for (StatementRow row : rows.values()) {
       StoredRow old = stored.get(identity(row));
       String holder = payout == null && old != null ? old.payout() : payout;
-      if (old != null && old.row().equals(row)) {
-        same.add(new StoredRow(old.seq(), owner, row, holder));
-        continue;
-      } else if (old != null) {
-        altered.add(old);
-      } else {
+      if (old == null) {
         statement.balance.noteNew(row);
+        added.add(new StoredRow(++seq, owner, row, holder));
+      } else if (old.row().equals(row)) {
+        same.add(new StoredRow(old.seq(), owner, row, holder));
+      } else {
+        altered.add(old);
+        added.add(new StoredRow(++seq, owner, row, holder));
       }
-      added.add(new StoredRow(++seq, owner, row, holder));
     }
     replace(altered, added);
     // Setting a column that is indexed costs more, even if it keeps its value.
@@ -152,15 +152,13 @@ public final class RowStore {
    */
   public long openSince(long from) throws SQLException {
     return session.number(
-        "SELECT coalesce(min(at), "
-            + Long.MAX_VALUE
-            + ") FROM (SELECT at, source, account, live FROM @inbox_statement_row WHERE reference ="
-            + " '"
-            + UNEXPLAINED
-            + "' UNION ALL SELECT created, source, account, live FROM @inbox_payout WHERE status ="
-            + " 'pending' AND arrival IS NULL) AS unsettled WHERE "
-            + Owner.IS
-            + " AND at >= ?",
+        """
+        SELECT coalesce(min(at), %d) FROM (
+          SELECT at, source, account, live FROM @inbox_statement_row WHERE reference = '%s'
+          UNION ALL SELECT created, source, account, live FROM @inbox_payout WHERE status = 'pending' AND arrival IS NULL
+        ) AS unsettled WHERE %s AND at >= ?
+        """
+            .formatted(Long.MAX_VALUE, UNEXPLAINED, Owner.IS),
         owner.and(from));
   }
 

@@ -70,13 +70,7 @@ final class BalanceCheck {
     } else {
       running.doubtedAt = running.doubtedAt > 0 ? running.doubtedAt : at;
       if (sure) {
-        shared
-            .lease()
-            .save(
-                session -> {
-                  account(session, excess, at);
-                  statement.save(session);
-                });
+        shared.save(statement, session -> account(session, excess, at));
       }
     }
   }

@@ -13,6 +13,7 @@ import dev.webhookinbox.ledger.Payment;
 import dev.webhookinbox.ledger.Payments;
 import dev.webhookinbox.provider.ApiAccess;
 import dev.webhookinbox.provider.Source;
+import dev.webhookinbox.provider.StatementApi;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Session;
 import dev.webhookinbox.sync.Interruption.Reason;
@@ -128,27 +129,15 @@ final class SourceRun {
 
   private void readStatements(Lease lease) {
     ApiAccess access = requireNonNull(source.api());
-    if (!access.settings().readsStatement()) {
-      if (prepared.state.statementChecked != null) {
-        lease.save(
-            session -> Differences.dismissOfStatement(session, source.name(), clock.instant()));
-      }
-      prepared.state.statementChecked = null;
-      prepared.state.statementProblem = null;
+    StatementApi api = access.api().statement();
+    if (api == null) {
       return;
     }
     StatementRun.Shared shared =
         new StatementRun.Shared(
-            requireNonNull(access.api().statement()),
-            client,
-            database,
-            lease,
-            clock,
-            request.scheduled(),
-            this::countPage);
-    Statements statements = new Statements(source, shared, prepared, reconciler);
+            api, client, database, lease, clock, request.scheduled(), this::countPage);
     try {
-      statements.run(runs);
+      new Statements(source, shared, prepared, reconciler).run(runs);
     } catch (Interruption e) {
       stop = e;
       errors.add(e.getMessage());

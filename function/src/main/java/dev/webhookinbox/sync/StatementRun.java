@@ -40,7 +40,16 @@ final class StatementRun {
       Lease lease,
       Clock clock,
       boolean scheduled,
-      Runnable afterPage) {}
+      Runnable afterPage) {
+    /** Commits a change along with what it has done to the statement in memory. */
+    void save(Statement statement, Database.Change change) {
+      lease.save(
+          session -> {
+            change.run(session);
+            statement.save(session);
+          });
+    }
+  }
 
   /** For how long a payout that was paid can still fail, and a missing row is looked for. */
   private static final long WATCHED = Duration.ofDays(30).toMillis();
@@ -108,7 +117,8 @@ final class StatementRun {
     if (open < Long.MAX_VALUE) {
       statement.search(open, now);
     }
-    save(session -> new PayoutStore(session, statement.owner).readAgainWhereDiffering());
+    shared.save(
+        statement, session -> new PayoutStore(session, statement.owner).readAgainWhereDiffering());
   }
 
   /**
@@ -144,7 +154,7 @@ final class StatementRun {
         Math.min(
             ledgerUntil - Schedule.OVERLAP, shared.scheduled ? statement.settled : Long.MAX_VALUE);
     if (ledgerFrom < before && before < Long.MAX_VALUE) {
-      save(session -> Matching.startAgain(session, statement.owner.source()));
+      shared.save(statement, session -> Matching.startAgain(session, statement.owner.source()));
     }
   }
 
@@ -219,7 +229,8 @@ final class StatementRun {
     long net =
         place.net()
             + page.rows().stream().mapToLong(row -> row.asPartOf(place.payout()).net()).sum();
-    save(
+    shared.save(
+        statement,
         session -> {
           new RowStore(session, statement).put(page.rows(), place.payout());
           new PayoutStore(session, statement.owner).put(page.payouts());
@@ -254,7 +265,7 @@ final class StatementRun {
       if (gone.isEmpty()) {
         break;
       }
-      save(session -> new RowStore(session, statement).dropAt(gone));
+      shared.save(statement, session -> new RowStore(session, statement).dropAt(gone));
     }
     if (place.from() <= Math.max(statement.settled, statement.from)) {
       statement.settled = Math.min(until, place.until() - Statement.LATE);
@@ -262,13 +273,5 @@ final class StatementRun {
     statement.from = Math.min(statement.from, place.from());
     statement.until = until;
     statement.open = null;
-  }
-
-  private void save(Database.Change change) {
-    shared.lease.save(
-        session -> {
-          change.run(session);
-          statement.save(session);
-        });
   }
 }

@@ -12,6 +12,7 @@ import dev.webhookinbox.statement.Statement.Owner;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.sync.Interruption.Reason;
 import dev.webhookinbox.text.Sha256;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -44,6 +45,10 @@ final class Statements {
 
   /** Takes the accounts whose events or objects have been compared with the ledger. */
   void run(List<AccountRun> runs) {
+    if (!access.settings().readsStatement()) {
+      turnOff();
+      return;
+    }
     List<AccountRun> active = new ArrayList<>(runs);
     active.removeIf(run -> run.account.gone);
     active.sort(Comparator.comparingLong(run -> statement(run).triedAt));
@@ -69,6 +74,16 @@ final class Statements {
     if (active.stream().anyMatch(run -> statement(run).until > 0)) {
       prepared.state.statementChecked = checked(active, match());
     }
+  }
+
+  /** No run would clear its differences any more. */
+  private void turnOff() {
+    if (prepared.state.statementChecked != null) {
+      Instant now = shared.clock().instant();
+      shared.lease().save(session -> Differences.dismissOfStatement(session, source.name(), now));
+    }
+    prepared.state.statementChecked = null;
+    prepared.state.statementProblem = null;
   }
 
   private boolean isDue(AccountRun run) {
@@ -118,14 +133,13 @@ final class Statements {
     statement.begunAt = statement.begunAt == 0 ? now : statement.begunAt;
     if (afresh) {
       statement.listings = old.listings;
-      shared
-          .lease()
-          .save(
-              session -> {
-                new PayoutStore(session, old.owner).clear();
-                Differences.dropOfStatement(session, old.owner);
-                Matching.startAgain(session, source.name());
-              });
+      shared.save(
+          statement,
+          session -> {
+            new PayoutStore(session, old.owner).clear();
+            Differences.dropOfStatement(session, old.owner);
+            Matching.startAgain(session, source.name());
+          });
     }
     if (statement.imports != prepared.state.imports) {
       long first = StatementRun.firstRow(shared.api(), ledgerFrom(run), shared.clock().instant());
@@ -133,14 +147,12 @@ final class Statements {
       statement.imports = prepared.state.imports;
       statement.relistFrom = Math.min(statement.relistFrom, since);
       statement.payoutsAt = Math.min(statement.payoutsAt, since);
-      shared
-          .lease()
-          .save(
-              session -> {
-                new PayoutStore(session, old.owner).readAgain(since);
-                Matching.startAgain(session, source.name());
-                statement.save(session);
-              });
+      shared.save(
+          statement,
+          session -> {
+            new PayoutStore(session, old.owner).readAgain(since);
+            Matching.startAgain(session, source.name());
+          });
     }
     return statement;
   }
