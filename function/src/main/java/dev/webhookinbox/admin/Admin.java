@@ -24,9 +24,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The routes under {@code /admin}. All but the page's own files need the token. */
 public final class Admin {
+  /** What the page needs first. It asks nothing of the database. */
+  private record Setup(boolean readOnly, String zone, Set<String> sources) {}
+
   /** The page's files, by their endings. */
   private static final Map<String, String> FILE_TYPES =
       Map.of(
@@ -45,6 +49,7 @@ public final class Admin {
 
   private final Settings settings;
   private final Clock clock;
+  private final Inbox inbox;
   private final Bodies bodies;
   private final List<Routes.Route> routes;
 
@@ -52,10 +57,11 @@ public final class Admin {
       Settings settings, Clock clock, Inbox inbox, Activity activity, Bodies bodies, Tick tick) {
     this.settings = settings;
     this.clock = clock;
+    this.inbox = inbox;
     this.bodies = bodies;
-    routes =
-        Routes.of(
-            new Operations(inbox, settings, clock, Progress.NONE), activity, tick, this::explain);
+    routes = Routes.of(new Operations(inbox, settings, clock, Progress.NONE), activity, tick);
+    routes.add(new Routes.Route("POST", "explain", this::explain));
+    routes.add(new Routes.Route("GET", "setup", this::setup));
   }
 
   /** Answers a request for {@code path}, which is what follows {@code /admin}. */
@@ -107,10 +113,7 @@ public final class Admin {
             return Answer.of(
                 new Problem(Code.FORBIDDEN, "the read token changes nothing: use the admin token"));
           }
-          Object result = route.action().run(arguments(route, file, request), request);
-          return result instanceof Answer answer
-              ? answer
-              : Answer.json(200, JsonText.write(result));
+          return run(route, arguments(route, file, request), request);
         }
         allowed.add(route.method());
       }
@@ -119,6 +122,20 @@ public final class Admin {
       throw UsageException.notFound("there is no such route under /admin");
     }
     return Answer.methodNotAllowed(String.join(", ", allowed));
+  }
+
+  private Answer run(Routes.Route route, Arguments arguments, HttpRequest request) throws Refusal {
+    boolean withActions = arguments.flag("actions");
+    Object result = route.action().run(arguments.without("actions"), request);
+    if (result instanceof Answer answer) {
+      return answer;
+    }
+    return Answer.json(
+        200,
+        withActions
+            ? ActionsMember.write(
+                result, new Offers(settings, inbox, settings.isAdminToken(token(request))))
+            : JsonText.write(result));
   }
 
   /**
@@ -149,6 +166,14 @@ public final class Admin {
       Delivery captured = new Delivery(request.getHeaders(), lease.read(request), clock.instant());
       return Operations.explain(arguments, captured, settings.sources());
     }
+  }
+
+  private Setup setup(Arguments arguments, HttpRequest request) {
+    arguments.allow();
+    return new Setup(
+        !settings.isAdminToken(token(request)),
+        settings.zone().getId(),
+        settings.sources().keySet());
   }
 
   private static String token(HttpRequest request) {

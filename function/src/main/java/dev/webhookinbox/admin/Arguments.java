@@ -115,6 +115,12 @@ public final class Arguments {
     return name("source");
   }
 
+  /** A seller's id; or empty text for {@code own}, which is the money that is no seller's. */
+  @Nullable String account() {
+    String account = values.get("account");
+    return account == null ? null : account.strip().replaceFirst("(?i)^own$", "");
+  }
+
   /** A source's or a destination's name, which is in lower case however it was typed. */
   @Nullable String name(String argument) {
     String name = values.get(argument);

@@ -6,12 +6,17 @@ import dev.webhookinbox.books.Events;
 import dev.webhookinbox.books.HeldDeliveries;
 import dev.webhookinbox.books.Ledger;
 import dev.webhookinbox.books.Period;
+import dev.webhookinbox.books.Search;
 import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.books.Totals;
 import dev.webhookinbox.forward.Forwards;
 import dev.webhookinbox.forward.Records;
+import dev.webhookinbox.statement.Payouts;
+import dev.webhookinbox.statement.Selection;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.text.Printable;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -34,6 +39,8 @@ public final class Listings {
   public static final int MAX_LIMIT = 1000;
 
   static final int DEFAULT_LIMIT = 100;
+
+  private static final Duration SEARCH_STEP = Duration.ofMillis(400);
 
   private final Database database;
   private final ZoneId zone;
@@ -66,22 +73,38 @@ public final class Listings {
   public DaysPage days(Arguments arguments) {
     arguments.allow("month", "from", "to", "zone", "source", "account");
     return new DaysPage(
-        new Totals(database)
-            .days(arguments.period(zone), arguments.source(), arguments.text("account")),
+        new Totals(database).days(arguments.period(zone), arguments.source(), arguments.account()),
         zone(arguments).getId());
   }
 
   public Ledger.Page ledger(Arguments arguments) {
     arguments.allow(
-        "month", "from", "to", "zone", "source", "account", "find", "void", "after", "limit");
+        "month",
+        "from",
+        "to",
+        "zone",
+        "source",
+        "account",
+        "currency",
+        "mode",
+        "find",
+        "void",
+        "newest",
+        "after",
+        "limit");
+    String currency = arguments.name("currency");
+    String mode = arguments.oneOf("mode", "live", "test");
     return new Ledger(database)
         .list(
             new Ledger.Query(
                 arguments.period(zone),
                 arguments.source(),
-                arguments.text("account"),
+                arguments.account(),
+                currency == null ? null : currency.toUpperCase(Locale.ROOT),
+                mode == null ? null : mode.equals("live"),
                 arguments.text("find"),
                 arguments.flag("void"),
+                arguments.flag("newest"),
                 arguments.cursor(Ledger.START, "(?s)-?[0-9]{1,18}:[0-9]{1,18}:[a-z_]*:.*"),
                 limit(arguments, "limit")));
   }
@@ -94,7 +117,7 @@ public final class Listings {
                 arguments.period(zone),
                 arguments.text("month") == null ? null : arguments.month().toString(),
                 arguments.source(),
-                arguments.text("account"),
+                arguments.account(),
                 arguments.after(),
                 limit(arguments, "limit")));
   }
@@ -102,6 +125,7 @@ public final class Listings {
   public Events.Page events(Arguments arguments) {
     arguments.allow(
         "after",
+        "before",
         "limit",
         "last",
         "source",
@@ -128,6 +152,7 @@ public final class Listings {
                     arguments.time("since", Long.MIN_VALUE),
                     arguments.time("until", Long.MAX_VALUE),
                     arguments.after(),
+                    arguments.number("before", Long.MAX_VALUE, 1, Long.MAX_VALUE),
                     limit(arguments, newest ? "last" : "limit"),
                     newest,
                     arguments.flag("body")));
@@ -139,6 +164,38 @@ public final class Listings {
               + " have");
     }
     return page;
+  }
+
+  /** One step of a search. Payouts are found in the first, by an id or an amount. */
+  record SearchPage(@JsonUnwrapped Search.Step step, List<Payouts.Item> payouts) {}
+
+  SearchPage search(Arguments arguments) {
+    arguments.allow("text", "after");
+    String text = arguments.required("text", "an id, an entry's key, or text from a body");
+    if (text.isBlank()) {
+      throw arguments.wrong("text", "more than white space");
+    }
+    long before = arguments.after();
+    Selection always = new Selection(arguments.period(zone), null, null);
+    return database.read(
+        session -> {
+          Search search = new Search(session, text);
+          return before == 0
+              ? new SearchPage(
+                  search.byId(),
+                  Payouts.list(session, always, search.text(), Payouts.START, DEFAULT_LIMIT)
+                      .payouts())
+              : new SearchPage(search.inBodies(before, Instant.now().plus(SEARCH_STEP)), List.of());
+        });
+  }
+
+  Story story(Arguments arguments) {
+    arguments.allow("source", "id");
+    String source = arguments.required("source", "a source's name").toLowerCase(Locale.ROOT);
+    String id = arguments.required("id", "a payment's reference");
+    return UsageException.found(
+        database.read(session -> Story.of(session, source, id)),
+        "the source " + Printable.quoted(source) + " has no payment " + Printable.quoted(id));
   }
 
   public Forwards.Page forwards(Arguments arguments) {

@@ -1,6 +1,7 @@
 package dev.webhookinbox.admin;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.webhookinbox.books.Closings;
 import dev.webhookinbox.books.HeldDeliveries;
 import dev.webhookinbox.books.Period;
@@ -44,6 +45,15 @@ public final class MonthEnd {
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
       List<Obstacle> obstacles) {}
 
+  /**
+   * Where a month stands, and what closing it now would record.
+   *
+   * @param report whose {@code closed} says whether it has been closed
+   * @param changed whether live money in it has changed since then
+   */
+  record Standing(
+      @JsonUnwrapped Report report, Closings.@Nullable Closing closing, boolean changed) {}
+
   private final Database database;
   private final Map<String, Source> sources;
   private final YearMonth month;
@@ -66,6 +76,18 @@ public final class MonthEnd {
           Report report = report(session, true, obstacles);
           Closings.add(session, month, period.zone(), now, JsonText.write(report));
           return report;
+        });
+  }
+
+  Standing standing(Instant now) {
+    List<Obstacle> obstacles = obstacles(now);
+    return database.read(
+        session -> {
+          Closings.Closing closing = Closings.latest(session, month.toString()).orElse(null);
+          return new Standing(
+              report(session, closing != null, obstacles),
+              closing,
+              Closings.changed(session).contains(month.toString()));
         });
   }
 
@@ -105,9 +127,8 @@ public final class MonthEnd {
                         Health.Kind.HELD.label(),
                         source,
                         count,
-                        "Held deliveries that may belong to this month: "
-                            + count
-                            + ". See held, and replay or dismiss them.")));
+                        Attention.count(count, "held delivery", "held deliveries")
+                            + " may belong to this month.")));
     database
         .read(session -> Differences.countBySource(session, period))
         .forEach(
@@ -117,9 +138,9 @@ public final class MonthEnd {
                         Health.Kind.SYNC_DIFFERS.label(),
                         source,
                         count,
-                        "Points on which the provider disagrees in this month: "
-                            + count
-                            + ". See sync.")));
+                        "The provider disagrees with the books on "
+                            + Attention.count(count, "point", "points")
+                            + " in this month.")));
     return obstacles;
   }
 

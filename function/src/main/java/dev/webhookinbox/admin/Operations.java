@@ -132,6 +132,15 @@ public final class Operations {
 
   public MonthEnd.Report close(Arguments arguments) {
     arguments.refuseBlanks().allow("month", "zone", "anyway");
+    return monthEnd(arguments).close(arguments.flag("anyway"), clock.instant());
+  }
+
+  MonthEnd.Standing month(Arguments arguments) {
+    arguments.allow("month", "zone");
+    return monthEnd(arguments).standing(clock.instant());
+  }
+
+  private MonthEnd monthEnd(Arguments arguments) {
     YearMonth month = arguments.month();
     // A month that is closed again must still mean the same days.
     ZoneId usual =
@@ -139,8 +148,7 @@ public final class Operations {
             .read(session -> Closings.latest(session, month.toString()))
             .map(closing -> ZoneId.of(closing.zone()))
             .orElse(listings.zone(arguments));
-    return new MonthEnd(database, sources, month, arguments.zone(usual))
-        .close(arguments.flag("anyway"), clock.instant());
+    return new MonthEnd(database, sources, month, arguments.zone(usual));
   }
 
   /** Stops, and says where to go on, after {@code patience}. */

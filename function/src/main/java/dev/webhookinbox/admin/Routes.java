@@ -39,7 +39,7 @@ final class Routes {
 
   private Routes() {}
 
-  static List<Route> of(Operations operations, Activity activity, Tick tick, Action explain) {
+  static List<Route> of(Operations operations, Activity activity, Tick tick) {
     List<Route> routes = new ArrayList<>(toRead(operations.listings()));
     routes.addAll(toProve(operations.listings(), operations.statements()));
     routes.addAll(toAct(operations));
@@ -57,13 +57,13 @@ final class Routes {
                   boolean strict = arguments.flag("strict");
                   Health.Status status =
                       operations.health(arguments.without("strict"), activity).status();
-                  return Answer.json(strict && !status.ok() ? 503 : 200, JsonText.write(status));
+                  return strict && !status.ok() ? Answer.json(503, JsonText.write(status)) : status;
                 }),
             route("GET metrics", arguments -> operations.metrics(arguments, activity)),
             route("POST tick", arguments -> tick.run(operations, arguments)),
             route("GET check", operations::check),
-            route("GET sync", operations.syncing()::state),
-            new Route("POST", "explain", explain)));
+            route("GET close", operations::month),
+            route("GET sync", operations.syncing()::state)));
     return routes;
   }
 
@@ -100,6 +100,8 @@ final class Routes {
         route(
             "GET events/:source/:id/body",
             arguments -> download(listings.body(listings.event(arguments)))),
+        route("GET search", listings::search),
+        route("GET payments/:source/:id", listings::story),
         route("GET held/:id", listings::heldItem),
         route(
             "GET held/:id/body",

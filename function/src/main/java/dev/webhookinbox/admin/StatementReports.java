@@ -273,7 +273,7 @@ public final class StatementReports {
         Stream.concat(
                 Stream.of("month", "from", "to", "zone", "source", "account"), Stream.of(more))
             .toArray(String[]::new));
-    return new Selection(arguments.period(zone), arguments.source(), arguments.text("account"));
+    return new Selection(arguments.period(zone), arguments.source(), arguments.account());
   }
 
   private static int limit(Arguments arguments) {

@@ -25,7 +25,14 @@ import java.util.stream.Collectors;
 /** What an operator can do about sync. */
 public final class Syncing {
   /** Where each source stands, what differs, and what the operator has accepted. */
-  record Page(List<SyncStatus> sources, List<Difference> differences, List<Difference> dismissed) {}
+  record Page(
+      List<SyncStatus> sources,
+      List<Recovered> recovered,
+      List<Difference> differences,
+      List<Difference> dismissed) {}
+
+  /** How many of a source's events sync has recovered in all, and when it last did. */
+  record Recovered(String source, long count, Instant latestAt) {}
 
   private final Inbox inbox;
   private final Settings settings;
@@ -92,7 +99,10 @@ public final class Syncing {
         .read(
             session ->
                 new Page(
-                    sources(session), Differences.open(session), Differences.dismissed(session)));
+                    sources(session),
+                    recovered(session),
+                    Differences.open(session),
+                    Differences.dismissed(session)));
   }
 
   /** Those that have a key, and those that had one. */
@@ -103,5 +113,14 @@ public final class Syncing {
           .forEach(each -> all.put(each.source(), each));
     }
     return List.copyOf(all.values());
+  }
+
+  /** Grouping by an expression keeps a planner on the small index of fetched events. */
+  private static List<Recovered> recovered(Session session) throws SQLException {
+    return session.list(
+        "SELECT source || '', count(*), max(received_at) FROM @inbox WHERE origin = 'sync' AND"
+            + " origin <> 'webhook' GROUP BY 1 ORDER BY 1",
+        row ->
+            new Recovered(row.getString(1), row.getLong(2), Instant.ofEpochMilli(row.getLong(3))));
   }
 }

@@ -76,7 +76,7 @@ public final class Changes {
                   .and("t.id = c.total_id AND c.id > ?", after)
                   .and("at >= ? AND at < ?", period.startMillis(), period.endMillis())
                   .and("source = ?", query.source)
-                  .and("account = ?", query.account);
+                  .and("coalesce(account, '') = ?", query.account);
           List<Item> changes =
               session
                   .allowLongWork()
@@ -105,7 +105,7 @@ public final class Changes {
         Instant.ofEpochMilli(row.getLong("at")),
         Instant.ofEpochMilli(row.getLong("recorded_at")),
         row.getString("cause"),
-        new Money(0, row.getString("currency")).majorUnits().scale(),
+        Money.decimals(row.getString("currency")),
         row.getLong("id"));
   }
 }

@@ -3,14 +3,17 @@ package dev.webhookinbox.books;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.webhookinbox.event.Origin;
+import dev.webhookinbox.ledger.Payment;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,7 @@ public final class Events {
    * @param containing text in the body
    * @param since included, in Unix milliseconds
    * @param until not included
+   * @param before a cursor that is not included, as {@code after} is not
    * @param newest take the last {@code limit} that match, and not the first
    */
   public record Query(
@@ -34,6 +38,7 @@ public final class Events {
       long since,
       long until,
       long after,
+      long before,
       int limit,
       boolean newest,
       boolean withBodies) {}
@@ -109,7 +114,21 @@ public final class Events {
         .findFirst();
   }
 
-  private static List<StoredEvent> load(Session session, List<Long> seqs) throws SQLException {
+  /** Oldest first, imported ones included. */
+  public static List<StoredEvent> about(Session session, Payment payment) throws SQLException {
+    Set<Long> seqs = new HashSet<>(payment.events());
+    session.scan(
+        "SELECT seq, source FROM @inbox WHERE concerns = ?",
+        row -> {
+          if (row.getString(2).equals(payment.source())) {
+            seqs.add(row.getLong(1));
+          }
+        },
+        payment.reference());
+    return StoredEvent.load(session, seqs);
+  }
+
+  static List<StoredEvent> load(Session session, List<Long> seqs) throws SQLException {
     return StoredEvent.withPayments(session, StoredEvent.load(session, seqs));
   }
 
@@ -146,7 +165,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
     }
     List<Long> matches = new ArrayList<>();
     for (long seq : query.newest() ? found.events.descendingSet() : found.events) {
-      if (seq > range.after && matches.size() < query.limit()) {
+      if (seq > range.after && seq <= range.upTo && matches.size() < query.limit()) {
         sift(session, filter(session, query, new Range(seq - 1, seq), 1), query, matches);
       }
     }
@@ -178,11 +197,13 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
   /** By all of the query but its text. */
   private static List<Long> filter(Session session, Query query, Range range, int limit)
       throws SQLException {
+    // Only a query that repeats the condition of a partial index can use it.
+    boolean isFetched = query.origin() != null && !query.origin().equals(Origin.WEBHOOK.label());
     Conditions where =
         new Conditions()
             .and("source = ?", query.source())
             .and("type = ?", query.type())
-            .and("origin = ?", query.origin())
+            .and(isFetched ? "origin = ? AND origin <> 'webhook'" : "origin = ?", query.origin())
             .and("origin <> ?", query.origin() == null ? Origin.HISTORY.label() : null)
             .and("received_at + 0 >= ? AND received_at + 0 < ?", query.since(), query.until());
     return session.list(
@@ -198,7 +219,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
   /** Where the events that may match lie. */
   private static Range range(Session session, Query query) throws SQLException {
     if (query.since() == Long.MIN_VALUE && query.until() == Long.MAX_VALUE) {
-      return new Range(query.after(), Long.MAX_VALUE);
+      return new Range(query.after(), query.before() - 1);
     }
     // Clocks jump, so times are not quite in commit order. Without + 0, a planner would walk the
     // primary key to find each end, and not the index of times.
@@ -206,7 +227,10 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
         .list(
             "SELECT min(seq + 0), max(seq + 0) FROM @inbox WHERE received_at >= ? AND received_at <"
                 + " ?",
-            row -> new Range(Math.max(query.after(), row.getLong(1) - 1), row.getLong(2)),
+            row ->
+                new Range(
+                    Math.max(query.after(), row.getLong(1) - 1),
+                    Math.min(query.before() - 1, row.getLong(2))),
             query.since(),
             query.until())
         .get(0);

@@ -12,6 +12,7 @@ import dev.webhookinbox.store.Session;
 import dev.webhookinbox.store.StoreException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +36,9 @@ public final class Found {
 
   private static final int MAX_PAYMENTS = 10_000;
 
+  /** What an entry's key has before its reference. */
+  private static final String ENTRY_KEY = "^\\w+:(payment|(refund|chargeback)(_reversal)?):";
+
   /** The references of those payments. */
   final Set<String> references = new HashSet<>();
 
@@ -47,10 +51,14 @@ public final class Found {
   private final List<Payment> payments = new ArrayList<>();
 
   /** An event's own id finds that event alone, though with its payment's entries. */
-  Found(Session session, String id) throws SQLException {
+  Found(Session session, String text) throws SQLException {
     this.session = session;
+    String id = text.replaceFirst(ENTRY_KEY, "");
     references.add(id);
     addEvents("id", id);
+    if (!id.equals(text)) {
+      addEvents("id", text);
+    }
     addEvents("sender_id", id);
     boolean isEventId = !events.isEmpty();
     addEvents("concerns", id);
@@ -117,6 +125,10 @@ public final class Found {
 
   /** In the order of their first events. */
   List<Item> summary(@Nullable String source) {
+    return summary(payments, source);
+  }
+
+  static List<Item> summary(Collection<Payment> payments, @Nullable String source) {
     return payments.stream()
         .filter(payment -> payment.isKnown() && (source == null || source.equals(payment.source())))
         .sorted(
@@ -130,7 +142,7 @@ public final class Found {
     PaymentState state = payment.state();
     return new Item(
         state,
-        new Money(0, state.currency()).majorUnits().scale(),
+        Money.decimals(state.currency()),
         state.net(),
         payment.lines().stream()
             .filter(Line::isDue)

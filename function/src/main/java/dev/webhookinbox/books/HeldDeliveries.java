@@ -113,8 +113,8 @@ public final class HeldDeliveries {
   }
 
   /** Those that have one of {@code texts} as their event's id, or in their body or headers. */
-  static List<Item> search(Session session, @Nullable String source, List<String> texts, int limit)
-      throws SQLException {
+  public static List<Item> search(
+      Session session, @Nullable String source, List<String> texts, int limit) throws SQLException {
     List<TextSearch> searches = texts.stream().map(TextSearch::new).toList();
     return search(
         session,

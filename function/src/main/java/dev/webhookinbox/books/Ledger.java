@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -31,16 +32,21 @@ public final class Ledger {
   /**
    * Which entries to list. A null matches all.
    *
+   * @param account empty text for the money that is no seller's
    * @param find any id of a payment, as for events
    * @param voided list those that were taken out, and not those that count
+   * @param newestFirst go back in time from the cursor
    * @param after a cursor: an entry's time, event, kind and reference, parted by colons
    */
   public record Query(
       Period period,
       @Nullable String source,
       @Nullable String account,
+      @Nullable String currency,
+      @Nullable Boolean live,
       @Nullable String find,
       boolean voided,
+      boolean newestFirst,
       String after,
       int limit) {}
 
@@ -68,29 +74,17 @@ public final class Ledger {
   }
 
   public Page list(Query query) {
-    String[] cursor = query.after().split(":", 4);
-    long at = Long.parseLong(cursor[0]);
-    boolean atStart = at < query.period().startMillis();
-    Conditions where =
-        new Conditions()
-            .and("at < ?", query.period().endMillis())
-            .and(
-                "standing = ?",
-                (query.voided() ? Line.Standing.VOID : Line.Standing.COUNTED).label())
-            .and("source = ?", query.source())
-            .and("account = ?", query.account())
-            .and(
-                "(at, seq, kind, reference) > (?, ?, ?, ?)",
-                atStart ? query.period().startMillis() : at,
-                atStart ? 0 : Long.parseLong(cursor[1]),
-                cursor[2],
-                cursor[3]);
+    Conditions where = conditions(query);
+    String order =
+        query.newestFirst()
+            ? "at DESC, seq DESC, kind DESC, reference DESC"
+            : "at, seq, kind, reference";
     List<Line> lines =
         database.read(
             session -> {
               if (query.find() == null) {
                 return session.list(
-                    Line.SELECT + where + " ORDER BY at, seq, kind, reference LIMIT ?",
+                    Line.SELECT + where + " ORDER BY " + order + " LIMIT ?",
                     Line::read,
                     where.arguments(query.limit()));
               }
@@ -103,11 +97,37 @@ public final class Ledger {
                         where.arguments(
                             line.seq(), line.entry().kind().label(), line.entry().reference())));
               }
+              if (query.newestFirst()) {
+                Collections.reverse(found);
+              }
               return found.stream().limit(query.limit()).toList();
             });
     return new Page(
         lines.stream().map(StoredEntry::of).toList(),
         lines.isEmpty() ? query.after() : cursor(lines.get(lines.size() - 1)));
+  }
+
+  /** The cursor stands in for one end of the period, so that the index is entered there. */
+  private static Conditions conditions(Query query) {
+    String[] cursor = query.after().split(":", 4);
+    long at = Long.parseLong(cursor[0]);
+    long start = query.period().startMillis();
+    long end = query.period().endMillis();
+    boolean backwards = query.newestFirst();
+    boolean atEdge = query.after().equals(START) || (backwards ? at >= end : at < start);
+    return new Conditions()
+        .and(backwards ? "at >= ?" : "at < ?", backwards ? start : end)
+        .and("standing = ?", (query.voided() ? Line.Standing.VOID : Line.Standing.COUNTED).label())
+        .and("source = ?", query.source())
+        .and("coalesce(account, '') = ?", query.account())
+        .and("currency = ?", query.currency())
+        .and("live = ?", query.live() == null ? null : query.live() ? 1L : 0L)
+        .and(
+            "(at, seq, kind, reference) " + (backwards ? "<" : ">") + " (?, ?, ?, ?)",
+            atEdge ? (backwards ? end : start) : at,
+            atEdge ? 0 : Long.parseLong(cursor[1]),
+            cursor[2],
+            cursor[3]);
   }
 
   /**
@@ -170,7 +190,11 @@ public final class Ledger {
   }
 
   private static Payments paymentsOf(Session session, String key) throws SQLException {
-    String reference = key.replaceFirst("(?s)^[^:]*:[^:]*:", "");
+    return paymentsWith(session, key.replaceFirst("(?s)^[^:]*:[^:]*:", ""));
+  }
+
+  /** The payments, of any source, that have this as their own reference or as an entry's. */
+  public static Payments paymentsWith(Session session, String reference) throws SQLException {
     List<Long> events =
         session.list("SELECT seq FROM @inbox WHERE id = ?", row -> row.getLong(1), reference);
     return new Payments(session).withIds(List.of(reference)).withLinesFrom(events);

@@ -47,7 +47,7 @@ public final class Totals {
           sum.gross(),
           sum.refunded(),
           sum.chargedBack(),
-          new Money(0, key.currency()).majorUnits().scale(),
+          Money.decimals(key.currency()),
           placeholder);
     }
   }
@@ -97,7 +97,10 @@ public final class Totals {
   /** A day on which a total did not move has no row. A null matches all. */
   public List<Day> days(Period period, @Nullable String source, @Nullable String account) {
     Conditions where =
-        new Conditions().and("id > ?", 0).and("source = ?", source).and("account = ?", account);
+        new Conditions()
+            .and("id > ?", 0)
+            .and("source = ?", source)
+            .and("coalesce(account, '') = ?", account);
     return database.read(
         session -> {
           List<Balance> totals =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.webhookinbox.books.StoredEntry;
 import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.event.Delivery;
+import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.http.Target;
 import dev.webhookinbox.json.JsonText;
 import dev.webhookinbox.provider.Source;
@@ -76,6 +77,13 @@ public final class Destination {
   /** The form {@code provider} is the body itself. */
   boolean needsBody() {
     return signers.isEmpty();
+  }
+
+  /** Whether the operator can have this event sent, whether or not it has been. */
+  public boolean canSend(StoredEvent event) {
+    return !event.origin().equals(Origin.HISTORY.label())
+        && filter.wants(event, source)
+        && (event.bodyBytes() != null || !needsBody());
   }
 
   /** By the event's own word, or else by its money, or else by its receipt. */

@@ -68,6 +68,7 @@ public final class Forwards {
   /**
    * One source's forwarding to one destination.
    *
+   * @param refused how many of those that wait have been tried, and were not taken
    * @param withheld what sync has found from before the destination was set up
    * @param oldest when the oldest event that is queued or waiting was received
    */
@@ -78,6 +79,7 @@ public final class Forwards {
       @Nullable String answer,
       long queued,
       long waiting,
+      long refused,
       long failed,
       long withheld,
       @Nullable Instant oldest) {}
@@ -198,6 +200,8 @@ public final class Forwards {
             + ROWS
             + "<> 'failed') AS waiting, (SELECT count(*)"
             + ROWS
+            + "= 'waiting') AS refused, (SELECT count(*)"
+            + ROWS
             + "= 'failed') AS failed, (SELECT count(*) FROM @inbox_sent s WHERE s.state ="
             + " 'withheld' AND s.destination = d.name AND d.source = (SELECT source FROM @inbox i"
             + " WHERE i.seq = s.seq)) AS withheld, (SELECT received_at FROM @inbox WHERE seq ="
@@ -223,6 +227,7 @@ public final class Forwards {
               standing.answer(),
               row.getLong("queued"),
               row.getLong("waiting"),
+              row.getLong("refused"),
               row.getLong("failed"),
               row.getLong("withheld"),
               oldest.map(Instant::ofEpochMilli).orElse(null));

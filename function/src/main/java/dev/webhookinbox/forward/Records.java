@@ -2,6 +2,7 @@ package dev.webhookinbox.forward;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.store.Rows;
@@ -9,6 +10,7 @@ import dev.webhookinbox.store.Session;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,13 @@ public final class Records {
       String state,
       long attempts,
       @Nullable String lastAnswer,
-      @Nullable Instant deliveredAt) {}
+      @Nullable Instant deliveredAt,
+      @JsonIgnore StoredEvent event) {
+    @JsonIgnore
+    public boolean isOwed() {
+      return Debt.State.valueOf(state.toUpperCase(Locale.ROOT)).compareTo(Debt.State.FAILED) <= 0;
+    }
+  }
 
   /**
    * An event that is no longer owed. It holds no text, so that it stays small and needs no erasing.
@@ -71,7 +79,8 @@ public final class Records {
                     unrecorded(event, row.getLong(2), row.getLong(3)).label(),
                     0,
                     null,
-                    null)),
+                    null,
+                    event)),
         event.source());
     session.scan(
         "SELECT destination, state, attempts, status, at FROM @inbox_sent WHERE seq = ?",
@@ -84,13 +93,15 @@ public final class Records {
                   row.getString(2),
                   row.getLong(3),
                   row.getString(4),
-                  delivered ? Instant.ofEpochMilli(row.getLong(5)) : null));
+                  delivered ? Instant.ofEpochMilli(row.getLong(5)) : null,
+                  event));
         },
         event.seq());
     session.scan(
         "SELECT destination, state, attempts, status, answer FROM @forward WHERE seq = ?",
         row -> {
-          Item earlier = items.getOrDefault(row.getString(1), new Item("", "", 0, null, null));
+          Item earlier =
+              items.getOrDefault(row.getString(1), new Item("", "", 0, null, null, event));
           String answer =
               (requireNonNullElse(row.getString(4), "")
                       + " "
@@ -103,7 +114,8 @@ public final class Records {
                   row.getString(2),
                   earlier.attempts + row.getLong(3),
                   answer.isEmpty() ? earlier.lastAnswer : answer,
-                  earlier.deliveredAt));
+                  earlier.deliveredAt,
+                  event));
         },
         event.seq());
     return List.copyOf(items.values());

@@ -74,6 +74,11 @@ public final class JsonText {
     Daemons.named("preload").newThread(() -> requireNonNull(Mapper.TREES)).start();
   }
 
+  /** One that writes as {@link #write} does, for a caller to add to. */
+  public static ObjectMapper newMapper() {
+    return Mapper.INSTANCE.copy();
+  }
+
   public static ObjectNode object() {
     return JsonNodeFactory.instance.objectNode();
   }

@@ -167,6 +167,12 @@ public record Payment(
                 && references.contains(voided.figure().reference()));
   }
 
+  /** False if the line counts, or is void only because it undoes another that is. */
+  public boolean isVoidByItself(Line line) {
+    return line.note() != null
+        && withoutVoidOf(line.entry()).settle().whyVoid(line.entry()) == null;
+  }
+
   /** The same payment, to be settled by today's rules even if an earlier version booked it. */
   Payment underTodaysRules() {
     return form == Form.MIGRATED

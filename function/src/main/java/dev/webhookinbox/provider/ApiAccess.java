@@ -3,6 +3,7 @@ package dev.webhookinbox.provider;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.text.Secret;
+import dev.webhookinbox.text.Sha256;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.ZoneId;
@@ -50,6 +51,11 @@ public record ApiAccess(Api api, Secret key, URI url, boolean live, SyncSettings
     }
     return new ApiAccess(
         api, key, URI.create(url), live, SyncSettings.of(provider, api, options, zone));
+  }
+
+  /** Tells one key and host from another, and reveals neither. */
+  public String fingerprint() {
+    return Sha256.of(url + " " + key.reveal()).substring(0, 12);
   }
 
   private static boolean isSafeOrigin(String url) {

@@ -6,12 +6,14 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.webhookinbox.event.Entry;
 import dev.webhookinbox.event.Labels;
 import dev.webhookinbox.event.Money;
+import dev.webhookinbox.ledger.PaymentState;
 import dev.webhookinbox.provider.StatementRow;
 import dev.webhookinbox.statement.Statement.Owner;
 import dev.webhookinbox.store.Session;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -106,6 +108,17 @@ public final class ListedRows {
             new StoredRow(
                 each.seq(), each.owner(), each.row().asPartOf(payout.id()), each.payout()));
     return page(session, rows, after);
+  }
+
+  /** A payment's own rows, oldest first. */
+  public static List<Item> of(Session session, PaymentState payment) throws SQLException {
+    PairedPayments paired =
+        new PairedPayments(session, payment.source(), payment.live(), List.of(payment.reference()));
+    return paired.pairs.getOrDefault(payment.reference(), List.of()).stream()
+        .flatMap(pair -> pair.rows().stream())
+        .map(row -> item(row, paired))
+        .sorted(Comparator.comparing(Item::at))
+        .toList();
   }
 
   private static Page page(Session session, List<StoredRow> rows, String after)

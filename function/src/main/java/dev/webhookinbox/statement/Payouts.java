@@ -118,11 +118,16 @@ public final class Payouts {
   public static Optional<Contents> contents(
       Session session, @Nullable String source, String id, String after, int limit)
       throws SQLException {
-    Conditions where = new Conditions().and("id = ?", id).and("source = ?", source);
-    Item payout = session.first(SELECT + where, Payouts::read, where.arguments()).orElse(null);
+    Item payout = get(session, source, id).orElse(null);
     return payout == null
         ? Optional.empty()
         : Optional.of(new Contents(payout, ListedRows.of(session, payout, after, limit)));
+  }
+
+  public static Optional<Item> get(Session session, @Nullable String source, String id)
+      throws SQLException {
+    Conditions where = new Conditions().and("id = ?", id).and("source = ?", source);
+    return session.first(SELECT + where, Payouts::read, where.arguments());
   }
 
   /**
@@ -135,7 +140,7 @@ public final class Payouts {
     Set<Long> amounts = new TreeSet<>();
     if (figure.matches()) {
       String number = figure.group(1).replaceAll("[^0-9.,]", "");
-      int decimals = new Money(0, currency).majorUnits().scale();
+      int decimals = Money.decimals(currency);
       for (String plain :
           List.of(number.replace(",", ""), number.replace(".", "").replace(',', '.'))) {
         if (plain.matches("[0-9]{1,15}(\\.[0-9]{1,3})?") && isGrouped(number, plain)) {

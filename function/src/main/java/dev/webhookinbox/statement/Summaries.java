@@ -251,6 +251,6 @@ public final class Summaries {
   }
 
   private static int decimals(Holding key) {
-    return new Money(0, key.currency()).majorUnits().scale();
+    return Money.decimals(key.currency());
   }
 }

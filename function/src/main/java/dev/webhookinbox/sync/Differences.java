@@ -63,6 +63,16 @@ public final class Differences {
         source);
   }
 
+  /** The open ones whose keys have these references. */
+  public static List<Difference> about(
+      Session session, String source, Collection<String> references) throws SQLException {
+    List<Difference> found = new ArrayList<>();
+    session.queue(
+        SELECT + "reference {IN} AND " + OPEN, Rows.texts(references), row -> found.add(read(row)));
+    session.flush();
+    return found.stream().filter(each -> each.source().equals(source)).toList();
+  }
+
   /** Those that were dismissed last. */
   public static List<Difference> dismissed(Session session) throws SQLException {
     return session.list(

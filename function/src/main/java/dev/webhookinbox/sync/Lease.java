@@ -1,5 +1,9 @@
 package dev.webhookinbox.sync;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.webhookinbox.provider.ApiAccess;
+import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Session;
 import java.sql.SQLException;
@@ -32,6 +36,12 @@ final class Lease {
         clock.millis());
   }
 
+  /** Whether the last run had another key or host than the source has now. */
+  static boolean hadOtherAccess(Session session, Source source) throws SQLException {
+    String sql = "SELECT 1 FROM @sync WHERE source = ? AND last_access <> ?";
+    return session.number(sql, source.name(), requireNonNull(source.api()).fingerprint()) > 0;
+  }
+
   /** False if another process has it or, with {@code onlyIfDue}, has synced lately. */
   boolean take(boolean onlyIfDue) {
     return database.write(
@@ -62,14 +72,15 @@ final class Lease {
         });
   }
 
-  void release(@Nullable String error, Duration rest) {
+  void release(ApiAccess access, @Nullable String error, Duration rest) {
     database.change(
         session ->
             session.update(
-                "UPDATE @sync SET owner = NULL, leased_until = 0, due_at = ?, error = ?,"
-                    + " complete_at = coalesce(CAST(? AS {INT}), complete_at) WHERE source = ? AND"
-                    + " owner = ?",
+                "UPDATE @sync SET owner = NULL, leased_until = 0, due_at = ?, last_access = ?,"
+                    + " error = ?, complete_at = coalesce(CAST(? AS {INT}), complete_at) WHERE"
+                    + " source = ? AND owner = ?",
                 clock.millis() + rest.toMillis(),
+                access.fingerprint(),
                 error,
                 error == null ? clock.millis() : null,
                 source,

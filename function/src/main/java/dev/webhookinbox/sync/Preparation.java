@@ -41,6 +41,7 @@ final class Preparation {
   private final Sync.Request request;
   private final long now;
   private Subscription subscription;
+  private boolean isNewKey;
 
   Preparation(Session session, Source source, Sync.Request request, long now) throws SQLException {
     this.source = source;
@@ -97,7 +98,8 @@ final class Preparation {
    */
   private void noteKey() {
     String key = Sha256.of(access.key().reveal()).substring(0, 12);
-    if (!key.equals(state.key)) {
+    isNewKey = !key.equals(state.key);
+    if (isNewKey) {
       if (now - state.keyFrom < SOON.toMillis()) {
         rewind(state.keyFrom);
       }
@@ -115,7 +117,9 @@ final class Preparation {
   void ask(Api.Client client, Collection<Source> sources) throws Refusal {
     Duration kept = access.api().keepsEventsFor();
     if (!kept.isZero()
-        && (!request.scheduled() || now - state.endpointAskedAt >= ENDPOINT_HOLDS.toMillis())) {
+        && (!request.scheduled()
+            || isNewKey
+            || now - state.endpointAskedAt >= ENDPOINT_HOLDS.toMillis())) {
       Subscription before = subscription;
       long askedBefore = state.endpointAskedAt;
       Subscription.ask(source, state, client);

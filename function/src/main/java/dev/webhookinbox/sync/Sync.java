@@ -147,13 +147,23 @@ public final class Sync {
     this.limits = limits;
   }
 
-  /** Notes that the inbox is set up for these sources from now on, unless it was before. */
+  /**
+   * Notes that the inbox is set up for these sources from now on, unless it was before. One that
+   * has been given another key is due at once.
+   */
   public static void noteSetUp(Inbox inbox, Collection<Source> sources, Clock clock) {
     for (Source source : sources) {
       String sql = "SELECT 1 FROM @sync WHERE source = ?";
       if (source.canSync()
           && inbox.database().read(session -> session.number(sql, source.name())) == 0) {
         inbox.database().change(session -> Lease.addRow(session, source.name(), clock));
+      } else if (source.api() != null
+          && inbox.database().read(session -> Lease.hadOtherAccess(session, source))) {
+        inbox
+            .database()
+            .change(
+                session ->
+                    session.update("UPDATE @sync SET due_at = 0 WHERE source = ?", source.name()));
       }
     }
   }
@@ -278,7 +288,10 @@ public final class Sync {
       errors = List.of(e.getMessage());
     }
     if (lease != null) {
-      lease.release(errors.isEmpty() ? null : String.join("; ", errors), rest(stop, deadline));
+      lease.release(
+          requireNonNull(source.api()),
+          errors.isEmpty() ? null : String.join("; ", errors),
+          rest(stop, deadline));
     }
     return result;
   }

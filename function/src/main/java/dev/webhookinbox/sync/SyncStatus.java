@@ -64,6 +64,13 @@ public record SyncStatus(
       // What is held may be of any time.
       boolean holds = session.number("SELECT 1 FROM @held WHERE source = ? LIMIT 1", name) > 0;
       long completeAt = session.number("SELECT complete_at FROM @sync WHERE source = ?", name);
+      // What went wrong with one key says nothing of the next.
+      boolean isNewKey = source != null && Lease.hadOtherAccess(session, source);
+      List<String> notes =
+          new ArrayList<>(isNewKey ? List.of("its new key has not been tried yet") : state.notes);
+      if (holds) {
+        notes.add("none of its time counts as checked while one of its deliveries is held");
+      }
       all.add(
           new SyncStatus(
               name,
@@ -73,6 +80,7 @@ public record SyncStatus(
                       "SELECT error FROM @sync WHERE source = ? AND error IS NOT NULL",
                       row -> row.getString(1),
                       name)
+                  .filter(error -> !isNewKey)
                   .orElse(null),
               Coverage.describe(
                   name,
@@ -80,12 +88,13 @@ public record SyncStatus(
                       ? List.of()
                       : Coverage.within(
                           state.stillChecked(session, name), Long.MIN_VALUE, open.earliest())),
-              state.notes,
+              notes,
               open.count(),
               state.endpoint != null && !state.endpoint.enabled(),
               state.delivered,
               notSent(session, name, source == null ? null : source.api(), state),
-              source == null || requireNonNull(source.api()).settings().readsStatement()
+              source == null
+                      || (!isNewKey && requireNonNull(source.api()).settings().readsStatement())
                   ? state.statementProblem
                   : null));
     }

@@ -103,6 +103,8 @@ CREATE INDEX inbox_payment_invoice ON @inbox_payment (invoice) WHERE invoice IS 
 CREATE INDEX inbox_payment_excess ON @inbox_payment (source, reference) WHERE excess > 0;
 
 ALTER TABLE @sync ADD COLUMN set_up_at {INT};
+ALTER TABLE @sync ADD COLUMN last_access {TEXT};
+CREATE INDEX inbox_event_fetched ON @inbox (origin, seq) WHERE origin <> 'webhook';
 CREATE TABLE @inbox_bookmark (
   source {TEXT} NOT NULL, account {TEXT} NOT NULL, state {TEXT} NOT NULL, tried_at {INT} NOT NULL, gone {INT} NOT NULL,
   connected_at {INT} NOT NULL,

@@ -7,6 +7,8 @@ import dev.webhookinbox.event.Outcome;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.http.Activity;
 import dev.webhookinbox.inbox.StockedInbox;
+import dev.webhookinbox.sync.Sync;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +49,10 @@ class HealthTest extends StockedInbox {
     variables.put("WEBHOOK_SHOP_API_KEY", "rk_test_1");
     database.execute("INSERT INTO destination (source, last_seq) VALUES ('shop', 1)");
     database.execute(
-        "INSERT INTO sync VALUES ('shop', '{}', NULL, 0, 0, " + NOON.toEpochMilli() + ", NULL, 1)");
+        "INSERT INTO sync (source, state, leased_until, due_at, complete_at, set_up_at) VALUES"
+            + " ('shop', '{}', 0, 0, "
+            + NOON.toEpochMilli()
+            + ", 1)");
     stock(payment("sent", 1, NOON), payment("queued", 1, NOON));
     assertThat(after(15)).isEmpty();
 
@@ -67,14 +72,58 @@ class HealthTest extends StockedInbox {
             "sync_differs shop 1");
   }
 
+  @Test
+  void whatFailsIsNamedAtOnceThoughItNeedsNobodyYet() throws Exception {
+    variables.put("WEBHOOK_SHOP_API_KEY", "rk_test_1");
+    stock(payment("refused", 1, NOON));
+    database.execute("INSERT INTO destination (source, last_seq) VALUES ('shop', 1)");
+    database.execute(
+        "INSERT INTO forward (source, seq, state, attempts, status) VALUES ('shop', 1, 'waiting',"
+            + " 1, 500)");
+    database.execute(
+        "INSERT INTO sync (source, state, leased_until, due_at, complete_at, error) VALUES ('shop',"
+            + " '', 0, 0, "
+            + NOON.toEpochMilli()
+            + ", 'why')");
+    activity.add(NOON, "shop", FORGED, 0);
+
+    assertThat(after(1)).isEmpty();
+    assertThat(status(1).failing())
+        .extracting(each -> each.kind().label())
+        .containsExactly("forward_late", "sync_stale", "refused");
+  }
+
+  @Test
+  void anotherKeyIsNotBlamedForTheLastOnesErrorAndIsDueAtOnce() throws Exception {
+    variables.put("WEBHOOK_SHOP_API_KEY", "rk_test_1");
+    String first = Settings.withoutDatabase(variables).sources().get("shop").api().fingerprint();
+    database.execute(
+        "INSERT INTO sync (source, state, leased_until, due_at, error, last_access) VALUES ('shop',"
+            + " '', 0, 9, 'wrong key', '"
+            + first
+            + "')");
+
+    for (String key : List.of("rk_test_1", "rk_test_2")) {
+      variables.put("WEBHOOK_SHOP_API_KEY", key);
+      Sync.noteSetUp(
+          inbox, Settings.withoutDatabase(variables).sources().values(), Clock.systemUTC());
+      boolean isFirst = key.endsWith("1");
+      assertThat(status(0).attention().get(0).message().contains("wrong key")).isEqualTo(isFirst);
+      assertThat(database.number("SELECT due_at FROM sync")).isEqualTo(isFirst ? 9 : 0);
+    }
+  }
+
+  private Health.Status status(int minutes) {
+    return Health.of(
+            inbox,
+            Settings.withoutDatabase(variables).sources(),
+            activity,
+            NOON.plusSeconds(60L * minutes))
+        .status();
+  }
+
   private List<String> after(int minutes) {
-    Health.Status status =
-        Health.of(
-                inbox,
-                Settings.withoutDatabase(variables).sources(),
-                activity,
-                NOON.plusSeconds(60L * minutes))
-            .status();
+    Health.Status status = status(minutes);
     assertThat(status.ok()).isEqualTo(status.attention().isEmpty());
     return status.attention().stream()
         .map(each -> each.kind().label() + " " + each.source() + " " + each.count())

@@ -47,8 +47,7 @@ class NoticesTest extends StockedInbox {
 
     assertThat(texts())
         .containsExactly(
-            "Webhook Inbox needs attention (held). Deliveries that are held, and not applied: 1."
-                + " See held.",
+            "Webhook Inbox needs attention (held). 1 delivery is held, and not applied.",
             "Webhook Inbox no longer needs attention for held.");
     assertThat(slack.taken.get(0).body()).contains("\"attention\":[{\"kind\":\"held\"");
   }

@@ -208,7 +208,8 @@ class EventsTest extends StockedInbox {
       long after,
       int limit,
       boolean newest) {
-    return new Query(source, type, null, find, null, since, until, after, limit, newest, false);
+    return new Query(
+        source, type, null, find, null, since, until, after, Long.MAX_VALUE, limit, newest, false);
   }
 
   private Events events() {

@@ -218,7 +218,18 @@ class AdyenTest {
 
       Events.Query query =
           new Events.Query(
-              null, null, null, "SAMPLEPAY0001042", null, 0, Long.MAX_VALUE, 0, 10, false, false);
+              null,
+              null,
+              null,
+              "SAMPLEPAY0001042",
+              null,
+              0,
+              Long.MAX_VALUE,
+              0,
+              Long.MAX_VALUE,
+              10,
+              false,
+              false);
       assertThat(JsonText.write(new Events(desk.inbox.database()).list(query)))
           .contains("\"gross\":2500", "\"left\":2000");
     }

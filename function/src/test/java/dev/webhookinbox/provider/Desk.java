@@ -78,7 +78,18 @@ final class Desk implements AutoCloseable {
   List<PaymentState> find(String id) {
     Events.Query query =
         new Events.Query(
-            null, null, null, id, null, Long.MIN_VALUE, Long.MAX_VALUE, 0, 1000, false, false);
+            null,
+            null,
+            null,
+            id,
+            null,
+            Long.MIN_VALUE,
+            Long.MAX_VALUE,
+            0,
+            Long.MAX_VALUE,
+            1000,
+            false,
+            false);
     return new Events(inbox.database())
         .list(query).payments().stream().map(Found.Item::state).toList();
   }
@@ -126,6 +137,7 @@ final class Desk implements AutoCloseable {
                     Long.MIN_VALUE,
                     Long.MAX_VALUE,
                     0,
+                    Long.MAX_VALUE,
                     1000,
                     false,
                     false));

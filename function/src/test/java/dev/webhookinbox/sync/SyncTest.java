@@ -296,7 +296,18 @@ class SyncTest extends SyncedInbox {
   private List<String> listed(String origin) {
     Events.Query query =
         new Events.Query(
-            null, null, origin, null, null, Long.MIN_VALUE, Long.MAX_VALUE, 0, 100, false, false);
+            null,
+            null,
+            origin,
+            null,
+            null,
+            Long.MIN_VALUE,
+            Long.MAX_VALUE,
+            0,
+            Long.MAX_VALUE,
+            100,
+            false,
+            false);
     return new Events(inbox.database())
         .list(query).events().stream()
             .flatMap(event -> event.entries().stream())

@@ -8,6 +8,9 @@ final class AccountOption {
   @Option(names = "--source", paramLabel = "NAME", description = "Only this source's.")
   @Nullable String source;
 
-  @Option(names = "--account", paramLabel = "ID", description = "Only this seller's.")
+  @Option(
+      names = "--account",
+      paramLabel = "ID",
+      description = "Only this seller's; own means no seller's.")
   @Nullable String account;
 }

@@ -4,6 +4,7 @@ import dev.webhookinbox.admin.MonthEnd;
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.admin.Sheet;
 import dev.webhookinbox.config.Settings;
+import dev.webhookinbox.runner.output.AttentionText;
 import dev.webhookinbox.runner.output.CheckedText;
 import dev.webhookinbox.runner.output.Table;
 import dev.webhookinbox.runner.output.Terminal;
@@ -62,8 +63,7 @@ final class CloseCommand extends InboxCommand {
     Terminal.line("");
     CheckedText.print(report.checked(), report.notes(), ZoneId.of(report.zone()));
     for (MonthEnd.Obstacle obstacle : report.obstacles()) {
-      Terminal.line(
-          (obstacle.source() == null ? "" : obstacle.source() + ": ") + obstacle.message());
+      AttentionText.print(obstacle.kind(), obstacle.source(), null, obstacle.message());
     }
     Terminal.line(
         report.closed()

@@ -67,7 +67,9 @@ final class ForwardsCommand extends InboxCommand {
                   ? ": the app"
                   : ": " + each.destination())
               + " is "
-              + each.state().label()
+              + (each.state() == Forwards.State.UP && each.refused() + each.failed() > 0
+                  ? "failing"
+                  : each.state().label())
               + (each.answer() == null ? "" : " (" + each.answer() + ")")
               + "; "
               + each.queued()

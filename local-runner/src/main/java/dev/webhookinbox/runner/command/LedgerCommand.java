@@ -28,6 +28,15 @@ final class LedgerCommand extends InboxCommand {
 
   @Mixin AccountOption whose;
 
+  @Option(names = "--currency", paramLabel = "CODE", description = "Only this currency's.")
+  @Nullable String currency;
+
+  @Option(
+      names = "--mode",
+      paramLabel = "MODE",
+      description = "Only live money, or only test money.")
+  @Nullable String mode;
+
   @Option(
       names = "--find",
       paramLabel = "ID",

@@ -4,9 +4,11 @@ import dev.webhookinbox.admin.Arguments;
 import dev.webhookinbox.admin.Health;
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.config.Settings;
+import dev.webhookinbox.runner.output.AttentionText;
 import dev.webhookinbox.runner.output.CheckedText;
 import dev.webhookinbox.runner.output.Terminal;
 import java.io.IOException;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -32,15 +34,16 @@ final class StatusCommand extends InboxCommand {
     result.print(
         status,
         () -> {
-          status
-              .attention()
+          Stream.concat(status.attention().stream(), status.failing().stream())
               .forEach(
-                  concern ->
-                      Terminal.line(
-                          (concern.source() == null ? "" : concern.source() + ": ")
-                              + concern.message()));
+                  each ->
+                      AttentionText.print(
+                          each.kind().label(), each.source(), each.subject(), each.message()));
           if (status.ok()) {
-            Terminal.line("Nothing needs attention.");
+            Terminal.line(
+                status.failing().isEmpty()
+                    ? "Nothing needs attention."
+                    : "That needs attention only if it lasts.");
           }
           CheckedText.print(
               status.checked(), status.notes(), operations.listings().zone(new Arguments()));
