@@ -1,80 +1,178 @@
-// What changes the inbox: one change at a time, in the order in which they were asked for.
-import { json, token } from './api.js';
-import * as view from './view.js';
+// What each action says and does. Which of them a row allows is for the server to say.
+import { change, get, request, routeOf } from './api.js';
+import { dayOf, message, time } from './clock.js';
+import { perform } from './dialog.js';
+import { button, code, element, facts, paragraph, table, visible } from './dom.js';
+import { amounts, appName, count, money, totalName, words } from './format.js';
+import { instants, monthName, today } from './period.js';
 
-const { $, element, fill } = view;
+const REASON = { name: 'why', label: 'Your reason, which is kept', required: true, pattern: '.*\\S.*' };
+const AS_NEW = { name: 'as_new', type: 'checkbox', label: 'Send as new, since the app took it and then mishandled it' };
+const day = (name, label, value) => ({ name, label, value, type: 'date', required: true, min: '2000-01-01', max: today() });
 
-/** The second tap of a double tap lands on whatever has appeared under the finger meanwhile. */
-const DOUBLE_TAP_MS = 600;
+const list = (notes) => notes.length > 0 && element('ul', {}, notes.map((note) => element('li', {}, message(note))));
+const complaint = (...text) => element('p', { class: 'bad' }, text);
+const pair = ({ source, destination }) => ({ source, destination });
 
-const waiting = new Set();
-let queue = Promise.resolve();
-let lastTap = -Infinity;
+const aboutHeld = (item) => facts({
+  Source: item.source, Event: item.event_id && code(item.event_id), Received: time(item.received_at), Reason: message(item.message),
+});
+const aboutEntry = (entry) => facts({ Entry: code(entry.key), Amount: entry.net !== undefined && money(entry.net, entry) });
 
-/** Makes a listener that ignores a tap or click that follows another at once. A key is not ignored. */
-export const once = (action) => (event) => {
-  const isEcho = event.detail > 0 && event.timeStamp - lastTap < DOUBLE_TAP_MS;
-  lastTap = event.timeStamp;
-  if (isEcho) {
-    event.preventDefault();
-  } else {
-    action();
-  }
+const replayed = ({ applied, duplicate, still_held: stillHeld, notes }) => [
+  applied > 0 && paragraph(count(applied, 'delivery was', 'deliveries were'), ' applied.'),
+  duplicate > 0 && paragraph(count(duplicate, 'delivery had', 'deliveries had'), ' been applied before.'),
+  stillHeld > 0 && complaint(count(stillHeld, 'delivery is', 'deliveries are'), ' still held.'),
+  applied + duplicate + stillHeld === 0 && paragraph('Nothing was held any more.'),
+  list(notes),
+];
+
+function retried({ matched, destinations: [left], forwards }) {
+  const owed = left.queued + left.waiting + left.failed;
+  const last = forwards.findLast((item) => item.status || item.answer);
+  return owed === 0
+    ? paragraph(`${words(appName(left))} took ${count(matched, 'event')}.`)
+    : [complaint(`${words(appName(left))} still lacks ${count(owed, 'event')}.`),
+      last && paragraph('The last answer: ', visible([last.status, last.answer].filter(Boolean).join(' ')))];
+}
+
+/** The record of the event says what came of it, whichever process made the attempt. */
+async function sendOne(row, values) {
+  await change('forwards/retry', { ...pair(row), id: row.id, ...values });
+  const { forwards } = await get(routeOf('events', row.source), { id: row.id });
+  const record = forwards.find((each) => each.destination === row.destination);
+  return record.state === 'delivered'
+    ? paragraph(`${words(appName(row))} took it, and answered ${record.last_answer}.`)
+    : [complaint(`${words(appName(row))} has not taken it.`), record.last_answer && paragraph('The last answer: ', visible(record.last_answer))];
+}
+
+async function sendPeriod(row, { from, to, ...rest }) {
+  const query = { ...pair(row), ...instants({ from, to }), ...rest };
+  const { matched } = await change('forwards/retry', { ...query, dry_run: true });
+  return matched === 0 ? paragraph('No event matches, so nothing was sent.') : {
+    title: `Send ${count(matched, 'event')} to ${appName(row)}`,
+    warning: `They were received from ${from} to ${to}, and go ${rest.as_new ? 'as new, so the app will act on each again' : 'under their old ids'}. This cannot be undone.`,
+    verb: 'Send', isFinal: true,
+    run: () => change('forwards/retry', query).then(retried),
+  };
+}
+
+const synced = ({ recovered, imported, held, differences, complete, errors, notes }) => [
+  paragraph(`Sync recovered ${count(recovered, 'event')} that had never arrived.`),
+  imported > 0 && paragraph(`It imported ${count(imported, 'event')} of history.`),
+  held > 0 && complaint(`It found ${count(held, 'event')} that could not be applied, and holds ${held === 1 ? 'it' : 'them'}.`),
+  differences.length > 0 && complaint(`The provider disagrees with the books on ${count(differences.length, 'point')}.`),
+  !complete && [complaint('It did not complete. The next run goes on from where it stopped.'), list(errors)],
+  list(notes),
+];
+
+function close({ month, totals, obstacles, gaps }, anyway) {
+  return {
+    title: `Close ${monthName(month)}`,
+    about: [
+      totals.length <= 10 && table([['Total', '', totalName], amounts('Net', 'net')], totals),
+      anyway && [complaint('These obstacles are recorded with it:'), list(obstacles.map((each) => each.message))],
+      gaps.length > 0 && complaint(`Not all of the month has been checked against the provider for: ${gaps.join(', ')}.`),
+    ],
+    warning: `This records the month's ${count(totals.length, 'total')}, of every source and seller. The record cannot be removed. `
+      + 'Money that arrives late still goes to this month, which then needs attention until you close it again.',
+    verb: anyway ? 'Close it anyway' : 'Close the month', isFinal: anyway,
+    run: () => change('close', { month, anyway }).then((report) => (report.closed
+      ? paragraph(`${monthName(month)} is closed.`)
+      : [complaint('It was not closed, since something now stands in the way.'), list(report.obstacles.map((each) => each.message))])),
+  };
+}
+
+/** By the server's name for each: its button's label, and the action for a row. */
+const ACTIONS = {
+  replay: ['Replay', ({ id }) => ({ title: 'Replay a held delivery', run: () => change('replay', { id }).then(replayed) })],
+  replay_all: ['Replay all', () => ({ title: 'Replay every held delivery', run: () => change('replay').then(replayed) })],
+  apply: ['Apply as new…', (item) => ({
+    title: 'Apply this as a new event', about: aboutHeld(item), verb: 'Apply', isFinal: true,
+    warning: 'If it only repeats an earlier event, your effects and your app will hear of that twice. This cannot be undone.',
+    run: () => change(`held/${item.id}/apply`).then(replayed),
+  })],
+  dismiss_held: ['Dismiss…', (item) => ({
+    title: 'Dismiss this delivery', about: aboutHeld(item), verb: 'Dismiss', isFinal: true,
+    warning: 'Its body is deleted, and nothing is booked. This cannot be undone.',
+    run: () => change(`held/${item.id}`, {}, 'DELETE').then(() => paragraph('It was dismissed.')),
+  })],
+  retry: ['Retry now', (row) => ({ title: `Retry one event to ${appName(row)}`, run: () => sendOne(row) })],
+  retry_all: ['Retry all now', (row) => ({
+    title: `Retry all that ${appName(row)} lacks`, run: () => change('forwards/retry', pair(row)).then(retried),
+  })],
+  resend: ['Send again…', (row) => ({
+    title: `Send this event to ${appName(row)} again`, about: facts({ Event: code(row.id) }), fields: [AS_NEW], verb: 'Send',
+    warning: 'An app that has handled it should ignore the repeat, unless you send it as new. This cannot be undone.',
+    run: (values) => sendOne(row, values),
+  })],
+  resend_period: ['Send a period again…', (row) => ({
+    title: `Send events to ${appName(row)} again`, verb: 'Count them',
+    warning: 'Choose the days on which the events were received. You will see how many there are before any is sent.',
+    fields: [day('from', 'First day', today()), day('to', 'Last day', today()),
+      { name: 'type', label: 'Only these types, such as invoice.* (optional)' }, AS_NEW],
+    run: (values) => sendPeriod(row, values),
+  })],
+  give_up: ['Give up…', (row) => ({
+    title: `Give up sending this event to ${appName(row)}`, about: facts({ Event: code(row.id) }), verb: 'Give up', isFinal: true,
+    warning: 'It is no longer retried, so the app will not hear of it unless you send it again yourself. The books do not change.',
+    run: () => change('forwards/dismiss', { ...pair(row), id: row.id }).then(() => paragraph('It is no longer retried.')),
+  })],
+  stop: ['Forget this app…', (row) => ({
+    title: `Forget ${appName(row)}`, verb: 'Forget it', isFinal: true,
+    warning: `This server is no longer set to forward ${row.source}'s events to it. All that it is still owed is given up. This cannot be undone.`,
+    run: () => change('forwards/stop', pair(row)).then(() => paragraph('It is owed nothing any more.')),
+  })],
+  sync: ['Sync now', ({ source }) => ({ title: `Sync ${source}`, run: () => change('sync', { source }).then(synced) })],
+  sync_since: ['Check from a day…', ({ source, since, at }) => ({
+    title: `Check ${source} against its provider`, fields: [day('since', 'From this day on', since ?? dayOf(at ?? Date.now()))], verb: 'Check',
+    warning: 'Sync compares all money since that day, and books what the inbox lacks. Money from before the first webhook '
+      + 'is imported as history, which no app is told of. Only a void can take it out of the totals again.',
+    run: (values) => change('sync', { source, ...values }).then(synced),
+  })],
+  dismiss_difference: ['Dismiss…', (difference) => ({
+    title: 'Dismiss this difference', about: facts({ About: code(difference.key), Difference: message(difference.message) }),
+    warning: 'The books stay as they are. It no longer needs attention or stands in the way of closing, unless its figures change. This cannot be undone.',
+    fields: [REASON], verb: 'Dismiss', isFinal: true,
+    run: ({ why }) => change('sync/dismiss', { id: difference.id, why }).then(() => paragraph('It was dismissed.')),
+  })],
+  void: ['Void…', (entry) => ({
+    title: 'Void this entry', about: aboutEntry(entry), fields: [REASON], verb: 'Void',
+    warning: 'It is taken out of the totals. No money moves at the provider, and no app is told. You can undo this.',
+    run: ({ why }) => change('void', { key: entry.key, why }).then((now) => paragraph(`Its ${money(now.net, now)} no longer counts.`)),
+  })],
+  undo_void: ['Undo the void', ({ key }) => ({
+    title: 'Undo a void',
+    run: () => change('void', { key, undo: true }).then((now) => paragraph(`Its ${money(now.net, now)} counts again.`)),
+  })],
+  accept: ['Accept…', ({ payment }) => ({
+    title: 'Accept that this payment is refunded beyond its amount', fields: [REASON], verb: 'Accept', isFinal: true,
+    warning: 'The books stay as they are. It needs attention again only if still more is refunded. This cannot be undone.',
+    run: ({ why }) => change('accept', { key: `${payment.source}:payment:${payment.reference}`, why }).then(() => paragraph('It was accepted.')),
+  })],
+  close: ['Close the month…', (month) => close(month, false)],
+  close_anyway: ['Close it anyway…', (month) => close(month, true)],
 };
 
-function failed(doing, { status, isOurs, message }) {
-  if (isOurs && status === 404 && message.includes('held')) {
-    return element('p', {}, doing, ': it is no longer held, so there was nothing to do.');
-  }
-  // A database that goes away may have committed first.
-  const isCertain = isOurs && status < 500;
-  return element('p', { class: 'bad' }, doing,
-    isCertain ? ' failed: ' : ' may or may not have happened, and the list shows which. Cause: ', view.visible(message));
+/** A button for each action that the row allows. */
+export const offered = (row) => row.actions.map((name) => {
+  const [label, actionFor] = ACTIONS[name];
+  const key = [name, row.source, row.destination, row.id, row.key, row.month].join(' ');
+  return button(label, key, (event) => perform(actionFor(row), event.currentTarget));
+});
+
+export function save(blob, fileName) {
+  const href = URL.createObjectURL(blob);
+  element('a', { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Queues a change, says what came of it, and raises the event "changed" on the window. */
-export function act(doing, method, path, describe) {
-  if (waiting.has(method + path)) {
-    return;
-  }
-  if (!waiting.size) {
-    fill($('outcome'));
-  }
-  waiting.add(method + path);
-  const line = $('outcome').appendChild(element('div', {}, element('p', {}, doing, '…')));
-  // The button is about to go. Later would be too late: the operator may be typing elsewhere by then.
-  $('attention-title').focus({ preventScroll: true });
-  queue = queue.then(async () => {
-    const outcome = token.get() && await json(path, { method }).then(describe, (failure) => failed(doing, failure));
-    waiting.delete(method + path);
-    if (token.get()) {
-      fill(line, outcome);
-      dispatchEvent(new Event('changed'));
-    }
-  });
-}
+/** A link could not carry the token, so the file is fetched and then saved. */
+export const download = (label, fileName, route, query) => button(label, fileName, (event) => perform({
+  title: `Download ${fileName}`,
+  run: () => request(route, query).then(
+    (blob) => (save(blob, fileName), paragraph('It is among your downloads.')),
+    (failure) => complaint('It could not be read: ', message(failure.message), '.')),
+}, event.currentTarget));
 
-export const replay = (item) =>
-  act(`Replaying ${item?.id ?? 'all'}`, 'POST', item ? `replay?id=${item.id}` : 'replay', view.replayed);
-
-function confirm(item, title, text, verb, action) {
-  $('confirm-title').textContent = title;
-  $('confirm-text').textContent = text;
-  $('confirmed').textContent = verb;
-  $('confirmed').onclick = once(() => {
-    $('confirm').close();
-    action();
-  });
-  fill($('doomed'), view.heldFacts(item));
-  $('confirm').showModal();
-}
-
-export const dismiss = (item) => confirm(item, 'Dismiss this delivery?',
-  'Its body is deleted and nothing is booked. This cannot be undone.', 'Dismiss',
-  () => act(`Dismissing ${item.id}`, 'DELETE', `held/${item.id}`, () => element('p', {}, `Dismissed ${item.id}.`)));
-
-export const apply = (item) => confirm(item, 'Apply this as a new event?',
-  'If it only repeats an earlier event, your effects and your app will hear of that twice.', 'Apply',
-  () => act(`Applying ${item.id}`, 'POST', `held/${item.id}/apply`, view.replayed));
-
-$('keep').addEventListener('click', once(() => $('confirm').close()));
+export const CSV = { format: 'csv', locale: navigator.language };

@@ -1,6 +1,11 @@
 // The token, and requests to the routes.
 
 const TOKEN_KEY = 'webhook-inbox-token';
+const PATIENCE_MS = 20_000;
+const AMOUNTS = ['amount', 'net', 'gross', 'refunded', 'charged_back', 'left', 'excess', 'fee',
+  'opening', 'payments', 'refunds', 'disputes', 'fees', 'other', 'payouts', 'closing',
+  'ledger', 'conversion', 'timing', 'not_booked', 'not_compared', 'unexplained', 'statement'];
+const AMOUNT = new RegExp(`"(${AMOUNTS.join('|')})":(-?\\d+)`, 'g');
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
@@ -8,7 +13,8 @@ export const token = {
   forget: () => sessionStorage.removeItem(TOKEN_KEY),
 };
 
-class Failure extends Error {
+/** A request that did not succeed. Its status is 0 if no answer came. */
+export class Failure extends Error {
   constructor(status, message, isOurs = false) {
     super(message);
     this.status = status;
@@ -17,13 +23,17 @@ class Failure extends Error {
   }
 }
 
+/** Leaves out each parameter that has no value. */
+export const queryOf = (parameters) =>
+  String(new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null && value !== '')));
+
 /** Resolves to the answer's bytes. A refused token raises the event "refused" on the window. */
-export async function request(path, options) {
-  const headers = { Authorization: 'Bearer ' + token.get() };
+export async function request(route, query = {}, options = {}) {
   const unreachable = () => {
-    throw new Failure(0, options?.signal?.aborted ? 'no answer came in time' : 'no answer came; check that the server is running');
+    throw new Failure(0, options.signal?.aborted ? 'the inbox did not answer in time' : 'the inbox cannot be reached');
   };
-  const response = await fetch(path, { ...options, headers }).catch(unreachable);
+  const headers = { Authorization: 'Bearer ' + token.get() };
+  const response = await fetch(`${route}?${queryOf(query)}`, { ...options, headers }).catch(unreachable);
   if (response.ok) {
     return response.blob().catch(unreachable);
   }
@@ -35,31 +45,16 @@ export async function request(path, options) {
 }
 
 /** Amounts become BigInt by way of strings, since JSON.parse would round those past 2^53. */
-export async function json(path, options) {
-  const text = await (await request(path, options)).text();
-  return JSON.parse(
-    text.replace(/"(net|gross|refunded|charged_back|amount|left)":(-?\d+)/g, '"$1":{"exact":"$2"}'),
-    (name, value) => (value?.exact ? BigInt(value.exact) : value));
+async function json(route, query, options) {
+  const text = await (await request(route, query, options)).text();
+  return JSON.parse(text.replace(AMOUNT, '"$1":{"exact":"$2"}'), (name, value) => (value?.exact ? BigInt(value.exact) : value));
 }
 
-export const url = (route, query = {}) =>
-  `${route}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`;
+/** Reads a route. Each row of the answer says which actions it allows. */
+export const get = (route, query, ...signals) =>
+  json(route, { ...query, actions: true }, { signal: AbortSignal.any([...signals, AbortSignal.timeout(PATIENCE_MS)]) });
 
-const PATIENCE_MS = 20_000;
+export const change = (route, query, method = 'POST') => json(route, query, { method });
 
-/**
- * Returns a function that loads what one part of the page shows. It resolves to {value} or
- * {failure}; or to null, if a later call or a Lock has superseded it.
- */
-export function loader() {
-  let latest = new AbortController();
-  return async (load) => {
-    latest.abort();
-    const mine = (latest = new AbortController());
-    const timer = setTimeout(() => mine.abort(), PATIENCE_MS);
-    const result = await load((route, query) => json(url(route, query), { signal: mine.signal }))
-      .then((value) => ({ value }), (failure) => ({ failure }));
-    clearTimeout(timer);
-    return mine === latest && token.get() ? result : null;
-  };
-}
+/** The route of one thing. Its id goes in the query, since servers refuse some ids in a path. */
+export const routeOf = (kind, source) => `${kind}/${encodeURIComponent(source)}/-`;

@@ -1,7 +1,8 @@
 // Net per day, as bars. Amounts stay BigInt; only positions on the screen are floating point.
 
+import { build, element, fill } from './dom.js';
+import { amount, money, sum } from './format.js';
 import { daysOf } from './period.js';
-import { amount, build, element, fill, money } from './view.js';
 
 const HEIGHT = 200;
 const TOP = 10;
@@ -64,15 +65,14 @@ function moveFocus(event) {
  * Draws a total's rows over a period. The readout has the day that is pointed at or focused, or
  * else the sums of all the days.
  */
-export function drawChart(container, readout, total, period, zone, rows) {
+function draw(container, readout, total, period, rows) {
   const days = daysOf(period).map((day) => rows.find((row) => row.day === day) ?? { day, ...NOTHING });
-  const sums = Object.fromEntries(
-    Object.keys(NOTHING).map((name) => [name, days.reduce((sum, day) => sum + day[name], 0n)]));
-  const showAll = () => fill(readout, describe(`from ${period.from} to ${period.to}, ${zone}`, sums, total));
+  const sums = Object.fromEntries(Object.keys(NOTHING).map((name) => [name, sum(days, name)]));
+  const showAll = () => fill(readout, describe(`from ${period.from} to ${period.to}`, sums, total));
 
   const marks = ticks(days.map((day) => day.net));
   const labels = tickLabels(marks, total.decimals);
-  const width = container.clientWidth;
+  const width = container.clientWidth || document.getElementById('chart')?.clientWidth || 0;
   const left = Math.max(...labels.map((label) => label.length)) * DIGIT_WIDTH + 10;
   const slot = Math.max(width - left, days.length) / days.length;
   const x = (i) => left + i * slot;
@@ -91,7 +91,7 @@ export function drawChart(container, readout, total, period, zone, rows) {
 
   const tabStop = days.find(({ day }) => day === document.activeElement.dataset.key) ?? days.at(-1);
   const bars = days.map((day, i) => {
-    const show = () => fill(readout, describe(`on ${day.day}, ${zone}`, day, total));
+    const show = () => fill(readout, describe(`on ${day.day}`, day, total));
     const height = day.net === 0n ? 0 : Math.max(1, Math.abs(y(day.net) - y(0n)));
     return shape('g', {
       class: day.net < 0n ? 'day loss' : 'day',
@@ -116,8 +116,6 @@ export function drawChart(container, readout, total, period, zone, rows) {
   const flat = marks.length === 1 && shape('text',
     { x: (left + width) / 2, y: HEIGHT / 2, 'text-anchor': 'middle' }, 'Net was zero on each of these days.');
   showAll();
-  // Bars that look the same may stand for other sums, so the old ones never stay.
-  container.firstChild?.setAttribute('data-old', '');
   fill(container, shape('svg',
     { width, height: HEIGHT, class: !total.live && 'test', role: 'group', 'aria-label': 'Net per day' },
     shape('g', { 'aria-hidden': true }, grid, axis, flat),
@@ -126,4 +124,13 @@ export function drawChart(container, readout, total, period, zone, rows) {
       // A finger leaves as soon as it lifts, and the day that it tapped should stay.
       pointerleave: (event) => event.pointerType === 'mouse' && showAll(),
     }, bars)));
+}
+
+/** It starts as wide as the chart that it replaces, and is drawn again whenever its width changes. */
+export function chart(total, period, rows) {
+  const readout = element('div', { id: 'readout' });
+  const container = element('div', { id: 'chart' });
+  draw(container, readout, total, period, rows);
+  new ResizeObserver(() => container.isConnected && draw(container, readout, total, period, rows)).observe(container);
+  return [readout, container];
 }

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,10 @@ import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.openqa.selenium.By;
+import org.openqa.selenium.ElementClickInterceptedException;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.StaleElementReferenceException;
+import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -30,7 +32,7 @@ import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium. Both programs are given by path, so Selenium never looks for its own. */
 final class Browser implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("browser.patience", 60));
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** It warns that it has no typed DevTools bindings, which nothing here uses. */
@@ -57,6 +59,7 @@ final class Browser implements AutoCloseable {
                 "--disable-background-networking",
                 "--disable-component-update",
                 "--disable-sync",
+                "--lang=en-US",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--user-data-dir=" + folder.resolve("profile"))
             .setExperimentalOption(
@@ -91,7 +94,9 @@ final class Browser implements AutoCloseable {
       try {
         attempt.run();
         return;
-      } catch (AssertionError | StaleElementReferenceException notYet) {
+      } catch (AssertionError
+          | StaleElementReferenceException
+          | ElementClickInterceptedException notYet) {
         if (Instant.now().isAfter(deadline)) {
           throw notYet;
         }
@@ -101,6 +106,10 @@ final class Browser implements AutoCloseable {
 
   void open(String url) {
     driver.get(url);
+  }
+
+  void back() {
+    driver.navigate().back();
   }
 
   String address() {
@@ -139,16 +148,18 @@ final class Browser implements AutoCloseable {
     eventually(() -> assertThat(texts(selector)).containsExactly(texts));
   }
 
-  void click(String selector) throws Exception {
-    eventually(
-        () -> {
-          assertThat(texts(selector)).as(selector).isNotEmpty();
-          driver.findElement(By.cssSelector(selector)).click();
-        });
-  }
-
-  void select(String selector, String value) {
-    driver.findElement(By.cssSelector(selector + " [value='" + value + "']")).click();
+  /** The first control in {@code scope} that has this text or this id, once there is one. */
+  WebElement control(String scope, String name) {
+    Object found =
+        evaluate(
+            """
+            [...document.querySelectorAll(`${arguments[0]} :is(a, button, input, select)`)].find((node) =>
+              node.checkVisibility() && [node.innerText.trim(), node.id, node.name].includes(arguments[1]))
+            """,
+            scope,
+            name);
+    assertThat(found).as("%s in %s", name, texts(scope)).isNotNull();
+    return (WebElement) found;
   }
 
   void doubleClick(String selector) {
@@ -156,26 +167,14 @@ final class Browser implements AutoCloseable {
   }
 
   /** A double click whose second half lands on {@code next}, however slow this machine is. */
-  void clickThenEcho(String first, String next) {
+  void clickThenEcho(WebElement first, String next) {
     evaluate(
-        "[...arguments].forEach(selector => document.querySelector(selector).dispatchEvent(new"
-            + " MouseEvent('click', {detail: 1, bubbles: true})))",
+        """
+        [() => arguments[0], () => document.querySelector(arguments[1])].forEach((find, i) =>
+          find().dispatchEvent(new MouseEvent('click', {detail: i + 1, bubbles: true, cancelable: true})))
+        """,
         first,
         next);
-  }
-
-  void focus(String selector) throws Exception {
-    eventually(() -> assertThat(texts(selector)).as(selector).isNotEmpty());
-    evaluate("document.querySelector(arguments[0]).focus()", selector);
-  }
-
-  /** The keys that type a date depend on the browser's language. */
-  void pickDate(String selector, LocalDate day) {
-    evaluate(
-        "Object.assign(document.querySelector(arguments[0]), {value:"
-            + " arguments[1]}).dispatchEvent(new Event('change'))",
-        selector,
-        day.toString());
   }
 
   /** Requests to this route reach the server, and their answers wait for {@link #loseAnswers}. */
@@ -194,14 +193,16 @@ final class Browser implements AutoCloseable {
     evaluate("loseAnswers()");
   }
 
-  void type(String selector, CharSequence... keys) throws Exception {
-    click(selector);
-    press(keys);
-  }
-
   /** Sends keys to whatever has the focus. */
   void press(CharSequence... keys) {
     actions().sendKeys(keys).perform();
+  }
+
+  void tab(boolean backwards) {
+    (backwards
+            ? actions().keyDown(Keys.SHIFT).sendKeys(Keys.TAB).keyUp(Keys.SHIFT)
+            : actions().sendKeys(Keys.TAB))
+        .perform();
   }
 
   void hover(String selector) throws Exception {
@@ -216,7 +217,9 @@ final class Browser implements AutoCloseable {
 
   byte[] downloaded(String name) throws Exception {
     eventually(() -> assertThat(folder.resolve(name)).isNotEmptyFile());
-    return Files.readAllBytes(folder.resolve(name));
+    byte[] bytes = Files.readAllBytes(folder.resolve(name));
+    Files.delete(folder.resolve(name));
+    return bytes;
   }
 
   /** The URL of each request since the last call, as it was sent. */

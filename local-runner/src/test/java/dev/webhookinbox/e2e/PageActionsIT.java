@@ -3,195 +3,289 @@ package dev.webhookinbox.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Map;
+import dev.webhookinbox.e2e.Operator.Hand;
+import dev.webhookinbox.fixtures.App;
+import dev.webhookinbox.fixtures.TestDatabase;
+import dev.webhookinbox.fixtures.TestDatabase.Engine;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.Keys;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** What the page does, also for a hasty hand and on a bad network. */
+/** Each view and each action: with a mouse, on a phone, and by keyboard alone. */
+@ParameterizedClass
+@EnumSource(Hand.class)
 class PageActionsIT extends PageSuite {
+  @Parameter Hand hand;
+
+  @BeforeEach
+  void prepare() throws Exception {
+    List<Engine> engines = TestDatabase.engines();
+    prepare(engines.get(hand.ordinal() % engines.size()), hand);
+  }
+
   @Test
-  void replayAppliesWhatIsMendedAndDismissalNeedsConfirming() throws Exception {
+  void heldDeliveriesAreReplayedAppliedOrDismissed() throws Exception {
+    serve();
     holdPayments("a");
     sender.postStripe("no JSON".getBytes(UTF_8));
+    for (String type : List.of("customer.created", "customer.deleted")) {
+      sender.postStripe(
+          ("{\"id\":\"evt_c\",\"type\":\""
+                  + type
+                  + "\",\"data\":{\"object\":{\"id\":\""
+                  + type
+                  + "\"}}}")
+              .getBytes(UTF_8));
+    }
     openWithToken();
-    browser.seesOnly("#attention-title", "2 deliveries need attention");
+    browser.sees("#concerns", "3 deliveries are held");
 
-    choose("#held tr:nth-child(2) [data-key^=Dismiss]");
-    choose("#keep");
-    choose("#replay-all");
-    browser.sees("#outcome", "1 applied, 0 applied before, 1 still held");
-    browser.seesOnly("#totals td.net", "25.00");
-    choose("#held [data-key^=Replay]");
-    browser.sees("#outcome", "0 applied, 0 applied before, 1 still held");
-    assertThat(database.rows("SELECT body FROM held")).containsExactly("no JSON");
+    user.press("#held", "Replay all");
+    user.isTold("1 delivery was applied.", "2 deliveries are still held.");
+    user.press("#held", "Replay");
+    user.isTold("1 delivery is still held.");
+    user.press("#held", "Dismiss…");
+    user.press("dialog", "Cancel");
+    assertThat(database.count("held")).isEqualTo(2);
+    user.press("#held", "Dismiss…");
+    user.confirm("Its body is deleted");
+    user.isTold("It was dismissed.");
 
-    choose("#held [data-key^=Dismiss]");
-    choose("#confirmed");
-    browser.seesOnly("#attention-title", "No delivery is held");
+    user.press("#held", "evt_c");
+    browser.sees("#body", "customer.deleted");
+    user.press("#held", "Apply as new…");
+    user.confirm("will hear of that twice");
+    user.isTold("1 delivery was applied.");
+    browser.sees("#view", "Not found");
+    browser.sees("#health", "Nothing needs attention");
     assertThat(database.count("held")).isZero();
     assertThat(database.rows("SELECT reference, amount FROM ledger")).containsExactly("pi_a|2500");
+    assertThat(database.count("inbox")).isEqualTo(3);
   }
 
   @Test
-  void failedForwardNeedsAttentionAndWhatAnAppOrProviderSaysStaysText() throws Exception {
-    receive("stripe", now, payment("a", 2500, "usd", true));
-    database.execute("INSERT INTO destination (source, last_seq) VALUES ('stripe', 1)");
-    database.execute(
-        "INSERT INTO forward (source, seq, state, due_at, attempts, status, answer) VALUES"
-            + " ('stripe', 1, 'failed', 9223372036854775807, 9, 500, '<b>no')");
-    database.execute("INSERT INTO sync VALUES ('stripe', '{}', NULL, 0, 0, 1000, NULL, 1)");
-    database.execute(
-        "INSERT INTO difference (key, source, reference, at, problem, message) VALUES ('k',"
-            + " 'stripe', 'r', 0, 'missing', '<i>gone')");
-    openWithToken();
-
-    browser.sees("#attention.urgent", "Something needs attention", "no longer retried: 1");
-    browser.sees("#forwarding", "evt_a", "failed after 9 attempts", "Answered 500 <b>no");
-    browser.sees("#syncing", "last complete at 1970-01-01 00:00:01", "<i>gone");
-  }
-
-  @Test
-  void aSecondClickNeitherConfirmsNorReplaysTheNextRow() throws Exception {
-    holdPayments("a", "b");
-    openWithToken();
-
-    browser.clickThenEcho("#held [data-key^=Dismiss]", "#confirmed");
-    browser.sees("#confirm", "Dismiss this delivery?");
-    browser.press(Keys.ESCAPE);
-    assertThat(database.count("held")).isEqualTo(2);
-
-    browser.open("about:blank");
-    openWithToken();
-    browser.clickThenEcho("#held [data-key^=Replay]", "#held tr:nth-child(2) [data-key^=Replay]");
-    browser.sees("#attention-title", "1 delivery needs");
-    browser.seesOnly("#outcome p", "Replayed: 1 applied, 0 applied before, 0 still held.");
-    assertThat(database.count("held")).isOne();
-  }
-
-  @Test
-  void aDismissWaitsForAReplayWhoseLostAnswerIsNoFailure() throws Exception {
-    holdPayments("a", "b");
-    openWithToken();
-    browser.holdAnswers("replay");
-
-    choose("#held [data-key^=Replay]");
-    choose("#held tr:nth-child(2) [data-key^=Dismiss]");
-    choose("#confirmed");
-    browser.sees("#outcome", "Replaying", "Dismissing");
-    browser.type("#find", "pi");
-    browser.loseAnswers();
-
-    browser.sees("#attention-title", "No delivery is held");
-    browser.sees("#outcome", "may or may not have happened", "Dismissed");
-    assertThat(database.count("ledger")).isOne();
-    assertThat(browser.evaluate("document.activeElement.id")).isEqualTo("find");
-  }
-
-  @Test
-  void aDeliveryThatIsGoneAlreadyIsNoFailure() throws Exception {
-    holdPayments("a");
-    openWithToken();
-    String id = database.rows("SELECT id FROM held").get(0);
-    browser.sees("#held", id);
-    sender.admin("POST", "replay");
-
-    choose("#held [data-key^=Replay]");
-    browser.sees("#outcome", id, "no longer held");
-    browser.seesOnly("#outcome .bad");
-  }
-
-  @Test
-  void searchFindsByIdOrPaymentReferenceBeyondTheFirstRows() throws Exception {
-    sender.postStripe(payment("a", 25_00, "usd", true));
-    sender.postStripe(outflow("refund.created", "r", 5_00));
-    sender.postStripe(
-        """
-        {"id": "evt_s", "type": "checkout.session.completed", "livemode": true,
-         "data": {"object": {"object": "checkout.session", "id": "cs_a", "payment_intent": "pi_a",
-                             "client_reference_id": "<b>1042"}}}
-        """
-            .getBytes(UTF_8));
-    for (int i = 1; i <= 10; i++) {
-      sender.pay("order-" + i, i);
-    }
-    openWithToken();
-    assertThat(browser.texts("#events .link")).hasSize(10).startsWith("order-10");
-    browser.click("#events .more button");
-    browser.sees("#events .link", "evt_a");
-
-    browser.type("#find", "<b>1042", Keys.ENTER);
-    browser.seesOnly("#events td.number", "nothing new", "−5.00 USD", "+25.00 USD");
-    browser.sees("#found", "pi_a at stripe: 20.00 USD is left of 25.00 USD", "order <b>1042");
-    browser.press(Keys.ESCAPE, "order-1", Keys.ENTER);
-    browser.seesOnly("#events .link", "order-1");
-    browser.press("x", Keys.ENTER);
-    browser.sees("#events", "No event matches");
-    browser.click("#in-bodies");
-    browser.type("#find", Keys.ESCAPE, "REFUND.cr", Keys.ENTER);
-    browser.seesOnly("#events .link", "evt_r");
-  }
-
-  @Test
-  void aSlowOrFailedSearchShowsNoRowsOfTheLast() throws Exception {
-    sender.postStripe(payment("a", 25_00, "usd", true));
-    holdPayments("b");
-    openWithToken();
-    browser.type("#find", "pi_b", Keys.ENTER);
-    browser.seesOnly("#found h3", "Held, and not applied", "Applied events");
-    browser.press(Keys.BACK_SPACE, "a", Keys.ENTER);
-    browser.sees("#found", "pi_a at stripe");
-
-    browser.holdAnswers("events");
-    browser.press("x", Keys.ENTER);
-    browser.seesOnly("#found *, #events > *", "Searching…");
-    browser.loseAnswers();
-    browser.sees("#events", "The search failed");
-    browser.seesOnly("#found *, #events tr");
-  }
-
-  @Test
-  void refusalsAreCountedAndShowMoreLeadsToTheFirstNewRow() throws Exception {
-    server.close(); // It remembers the refusals of other tests.
+  void anAppIsRetriedGivenUpSentToAgainAndForgotten() throws Exception {
+    withApp();
     serve();
+    app.behaviour = app.answering(call -> 422);
+    sender.postStripe(payment("a", 25_00, "usd", true));
+    sender.postStripe(payment("b", 7_00, "usd", true));
+    awaitRows("SELECT count(*) FROM forward", "2");
     openWithToken();
-    browser.seesOnly(
-        ".empty strong", "No money has been booked yet", "No events yet", "No refusals");
-    browser.seesOnly(
-        "#attention:not(.urgent)", "No delivery is held stripe: not checked against the provider.");
-    browser.seesOnly("#days");
+    browser.sees("#health .warn", "1 thing is failing");
+    user.press("#owed", "Retry now");
+    user.isTold("Your app has not taken it.", "422");
+    user.press("#concerns", "Retry all now");
+    user.isTold("Your app still lacks 2 events.", "422");
 
-    for (int i = 0; i < 34; i++) {
-      sender.send(sender.signed(Sender.event("stale", 1), 1));
-    }
-    browser.click("#refresh");
-    browser.sees("#refusals" + ROWS, "default", "Timestamp too old", "401");
-    browser.sees("#attention.urgent", "34 requests were refused");
+    user.press("nav", "Apps and sync");
+    browser.sees("#apps", "It has failed to take 2");
+    user.press("#owed", "Give up…");
+    user.confirm("will not hear of it");
+    user.isTold("no longer retried");
+    database.execute("UPDATE forward SET state = 'failed', due_at = " + Long.MAX_VALUE);
+    app.behaviour = app.answering(call -> 204);
+    user.press("#apps", "Retry all now");
+    user.isTold("Your app took 1 event.");
+    browser.sees("#apps", "No event is waiting");
 
-    browser.click("#refusals .more button");
-    browser.sees("#refusals tr:nth-child(6):focus", "401");
-    holdPayments("a");
+    user.press("#apps", "Send a period again…");
+    user.typeDay("dialog", "from", day(1));
+    user.confirm("You will see how many");
+    user.confirm("Send 2 events to your app");
+    user.isTold("Your app took 2 events.");
+    user.press("nav", "Events");
+    user.press("#events", "evt_b");
+    user.press("#event", "Send again…");
+    user.press("dialog", "as_new");
+    user.confirm("unless you send it as new");
+    user.isTold("Your app took it, and answered 204.");
+    assertThat(
+            app.taken.stream()
+                .filter(call -> call.body().contains("evt_b"))
+                .map(App.Call::id)
+                .distinct())
+        .hasSize(2);
+
+    settings.keySet().removeIf(name -> name.contains("FORWARD"));
+    serve();
+    user.press("nav", "Apps and sync");
+    user.press("#apps", "Forget this app…");
+    user.confirm("is given up");
+    user.isTold("owed nothing");
+    assertThat(database.count("destination")).isZero();
+  }
+
+  @Test
+  void syncRecoversWithACorrectedKeyAndItsDifferencesAreSettled() throws Exception {
+    withSync();
+    settings.put("WEBHOOK_STRIPE_API_KEY", "rk_live_mistyped");
+    settings.put("WEBHOOK_STRIPE_HISTORY_BEFORE", day(9).toString());
+    serve();
+    stripe.pay("pi_lost", "", 25_00, daysAgo(2));
+    sender.postStripe(at(daysAgo(2), payment("button", 9_00, "usd", true)));
+    sender.postStripe(at(daysAgo(1), payment("cash", 4_00, "usd", true)));
+    openWithToken();
+    user.press("#concerns", "Sync now");
+    user.isTold("It did not complete.", "401");
+    browser.sees("#concerns", "401");
+
+    withSync();
+    serve();
+    user.press("nav", "Apps and sync");
+    browser.sees("#sync", "Sync has never completed.");
+    assertThat(browser.texts("#view").get(0)).doesNotContain("401");
+    user.press("#sync", "Check from a day…");
+    user.typeDay("dialog", "since", day(5));
+    user.confirm("books what the inbox lacks");
+    user.isTold("Sync recovered", "on 2 points");
+    browser.sees("#sync", "It has recovered 1 event in all");
+
+    user.press("#differences", "Void…");
+    user.type("dialog", "why", "a test button");
+    user.confirm("You can undo this.");
+    user.isTold("Its 9.00 USD no longer counts.");
+    browser.sees("#sync", "on 1 point");
+    user.press("#differences", "Dismiss…");
+    user.type("dialog", "why", "paid in <b>cash");
+    user.confirm("This cannot be undone.");
+    user.isTold("It was dismissed.");
+    browser.sees("#dismissed", "stripe:payment:pi_cash", "paid in <b>cash");
+    browser.seesOnly("#health .good", "Nothing needs attention");
+    assertThat(database.rows("SELECT amount FROM total WHERE source = 'stripe'"))
+        .containsExactly("2900");
+  }
+
+  @Test
+  void anAddressLeadsToAPaymentsStoryAndOnToItsPayout() throws Exception {
+    withSync();
+    withApp();
+    serve();
+    stripe.orders.put("pi_1", "1042");
+    String paid = new String(stripe.pay("pi_1", "", 25_00, daysAgo(5)), UTF_8);
+    sender.postStripe(
+        stripe.tell(
+            "customer.created",
+            "",
+            daysAgo(6),
+            "{\"id\":\"cus_anna\",\"email\":\"anna@shop.example\"}"));
+    sender.postStripe(
+        paid.replace("\"amount\":", "\"customer\":\"cus_anna\",\"amount\":").getBytes(UTF_8));
+    stripe.balance.payOut("po_1", "", daysAgo(4), daysAgo(4));
+    sender.postStripe(stripe.refund("re_1", "pi_1", "", 30_00, daysAgo(3)));
+    sender.admin("POST", "sync?since=" + day(7));
+    awaitRows("SELECT count(*) FROM inbox_sent", "3");
+    openWithToken();
+
+    user.search("Anna@Shop.example ");
+    user.press("#payments", "pi_1");
+    browser.sees(
+        "#payment", "Paid 25.00 USD", "Net, before fees −5.00 USD", "Fees 1.02 USD", "Order 1042");
+    browser.seesOnly(
+        "#story h4",
+        "payment_intent.succeeded",
+        "The provider's statement has this payment",
+        "Payout po_1",
+        "refund.created",
+        "The provider's statement has this refund");
+    browser.sees("#story li", "Payment +25.00 USD", "To your app: Delivered", "Last answer: 204");
+
+    user.press("#story li:nth-child(4)", "Void…");
+    user.type("dialog", "why", "by mistake");
+    user.confirm("No money moves at the provider");
+    user.isTold("−30.00 USD no longer counts");
+    browser.sees("#payment", "Net, before fees 25.00 USD");
+    user.press("#story", "Undo the void");
+    user.isTold("counts again");
+
+    user.press("nav", "Attention");
+    user.press("#concerns", "Open the payment");
+    user.press("#payment", "Accept…");
+    user.type("dialog", "why", "postage");
+    user.confirm("This cannot be undone.");
+    user.isTold("It was accepted.");
+    assertThat(database.rows("SELECT excess FROM inbox_payment")).containsExactly("0");
+
+    user.search("23,98");
+    user.press("#payouts", "po_1");
+    browser.sees("#rows" + ROWS, "1042", "25.00", "1.02", "23.98");
+    user.press("#rows", "pi_1");
+    browser.sees("#payment", "Order 1042");
+    browser.back();
+    user.press("#rows", "Download as CSV");
+    user.isTold("among your downloads");
+    assertThat(new String(browser.downloaded("payout-po_1.csv"), UTF_8))
+        .contains("23.98,USD,,,1042");
+  }
+
+  @Test
+  void aMonthIsProvedClosedAndClosedAgainOnceItHasChanged() throws Exception {
+    withSync();
+    settings.put("WEBHOOK_STRIPE_HISTORY_BEFORE", day(0).plusDays(1).toString());
+    serve();
+    sender.postStripe(stripe.pay("pi_1", "", 25_00, inLastMonth));
+    stripe.balance.payOut("po_1", "", inLastMonth.plusSeconds(60), inLastMonth.plusSeconds(60));
+    sender.postStripe("no JSON".getBytes(UTF_8));
+    openWithToken();
+    user.press("nav", "Money");
+    user.choose("period", lastMonth.toString());
+    browser.sees("#closing", "Open", "1 held delivery may belong", "stripe has not been checked");
+
+    user.press("#closing", "Check from a day…");
+    user.confirm("imported as history");
+    user.isTold("Sync recovered 0 events");
+    browser.sees("#statement" + ROWS, "25.00", "−1.02", "−23.98");
+    browser.sees("#payouts" + ROWS, "po_1", "Paid", "23.98 USD");
+    user.press("#closing", "Close it anyway…");
+    user.confirm("These obstacles are recorded");
+    user.isTold("is closed.");
+    browser.sees("#closing", "Closed", "in spite of this: 1 held delivery");
+
+    database.execute("DELETE FROM held");
+    sender.postStripe(stripe.refund("re_1", "pi_1", "", 5_00, inLastMonth.plusSeconds(120)));
+    user.press("nav", "Payments");
+    browser.sees("#entries" + ROWS, "Refund", "pi_1", "−5.00 USD");
+    user.press("#health", "1 thing needs attention");
+    user.press(
+        "#concerns", DateTimeFormatter.ofPattern("'Open' MMMM yyyy", Locale.US).format(lastMonth));
+    browser.sees("#changes" + ROWS, "A late webhook", "stripe:refund:re_1", "−5.00 USD");
+    user.press("#closing", "Close the month…");
+    user.confirm("Not all of the month has been checked");
+    user.isTold("is closed.");
+    assertThat(database.rows("SELECT state FROM inbox_closing ORDER BY id"))
+        .containsExactly("superseded", "closed");
+  }
+
+  @Test
+  void figuresShowTheirAgeWhileTheServerIsAwayAndRenewWhenItIsBack() throws Exception {
+    serve();
+    sender.pay("order-1", 500);
+    openWithToken();
+    user.press("nav", "Money");
+    browser.sees("#totals td.net", "500");
+
+    server.close();
+    user.press("header", "Refresh");
+    browser.sees(
+        "#health .bad", "The state is not known, since the inbox cannot be reached.", "ago");
+    browser.sees(".stale", "Totals: as of " + day(0), "ago", "500");
+    user.press("nav", "Events");
+    browser.sees("#view", "Events: reading failed: the inbox cannot be reached.");
+
+    serve();
+    sender.pay("order-2", 7);
     browser.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
-    browser.sees("#attention", "1 delivery needs attention", "34 requests were refused");
-    browser.sees("#refusals tr:nth-child(6):focus", "401");
-
-    browser.sees("#alerts", "The last 34 deliveries were refused");
-    sender.pay("ends-the-run", 1);
-    browser.click("#refresh");
-    browser.seesOnly("#alerts strong");
+    browser.sees("#events", "order-2", "order-1");
+    browser.sees("#health", "Nothing needs attention");
+    browser.seesOnly(".banner, .stale");
   }
 
-  /** As an instance with a mistaken setting would have. */
-  private void holdPayments(String... names) {
-    Map<String, String> mistaken = Product.settings(database.address());
-    mistaken.put("WEBHOOK_STRIPE_PROVIDER", "native");
-    for (String name : names) {
-      receive(mistaken, "stripe", daysAgo(1), payment(name, 25_00, "usd", true));
-    }
-  }
-
-  /** By the keyboard, since the page ignores a click that follows another at once. */
-  private static void choose(String selector) throws Exception {
-    browser.focus(selector);
-    browser.press(Keys.ENTER);
+  private void awaitRows(String sql, String... rows) throws Exception {
+    Browser.eventually(() -> assertThat(database.rows(sql)).containsExactly(rows));
   }
 }

@@ -3,195 +3,223 @@ package dev.webhookinbox.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.webhookinbox.e2e.Operator.Hand;
+import dev.webhookinbox.fixtures.TestDatabase.Engine;
 import java.time.DayOfWeek;
+import java.time.Instant;
 import java.time.LocalDate;
-import java.time.YearMonth;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** What the page shows. */
+/** What the page shows, also to a hasty hand, on a bad network, and of a sender's odd text. */
 class PageIT extends PageSuite {
+  private static final String READ_TOKEN = "test-read-token-0123456789";
+
+  @BeforeEach
+  void start() throws Exception {
+    prepare(Engine.SQLITE, Hand.MOUSE);
+    settings.put("WEBHOOK_READ_TOKEN", READ_TOKEN);
+    serve();
+  }
+
   @Test
-  void currenciesAndModesHaveTheirOwnTotalsAndCharts() throws Exception {
+  void currenciesAndModesHaveTheirOwnExactTotalsAndCharts() throws Exception {
     receive("stripe", daysAgo(40), payment("old", 100_000, "usd", true));
     receive("stripe", daysAgo(3), payment("a", 25_00, "usd", true));
     receive("stripe", daysAgo(2), outflow("refund.created", "r", 5_00));
     receive("stripe", daysAgo(2), outflow("charge.dispute.funds_withdrawn", "d", 7));
     sender.postStripe(payment("yen", 1500, "jpy", true));
     sender.postStripe(payment("fils", 500, "kwd", true));
-    sender.postStripe(payment("trial", 9_00, "usd", false));
+    sender.postStripe(payment("odd", (1L << 53) + 1, "usd", false));
     openWithToken();
+    browser.open(page + "#money?period=all");
 
     browser.seesOnly(
         "#totals" + ROWS,
-        "stripe JPY Live 1,500 0 0 1,500",
-        "stripe KWD Live 0.500 0.000 0.000 0.500",
-        "stripe USD Live 1,025.00 5.00 0.07 1,019.93",
-        "stripe USD Test 9.00 0.00 0.00 9.00");
-    browser.sees("#readout", "19.93 USD from " + day(29) + " to " + day(0) + ", " + ZONE);
+        "stripe · JPY 1,500 0 0 1,500",
+        "stripe · KWD 0.500 0.000 0.000 0.500",
+        "stripe · USD 1,025.00 5.00 0.07 1,019.93",
+        "stripe · USD Test 90,071,992,547,409.93 0.00 0.00 90,071,992,547,409.93");
+    browser.hover("h1");
+    browser.sees("#readout", "19.93 USD from " + day(29) + " to " + day(0));
     browser.seesOnly("#chart text[text-anchor=end]", "−10", "0", "10", "20", "30");
-    assertThat(browser.texts("#chart .day")).hasSize(30);
     browser.hover("#chart .loss");
     browser.sees("#readout", "−5.07 USD on " + day(2));
-
-    browser.hover("h1");
-    browser.select("#period", "90");
-    browser.sees("#readout", "1,019.93 USD from " + day(89));
-    browser.click("#totals tr.test");
-    browser.sees("#days", "stripe · USD Test", "9.00 USD from " + day(89));
+    browser.evaluate("document.querySelector('.day[tabindex=\"0\"]').focus()");
+    browser.press(Keys.HOME, Keys.ARROW_RIGHT);
+    browser.sees("#readout", "0.00 USD on " + day(28));
   }
 
   @Test
-  void aPeriodGoesByWhenMoneyMovedInTheZoneAndDownloadsItsLedger() throws Exception {
-    YearMonth month = YearMonth.from(day(0)).minusMonths(1);
-    long start = month.atDay(1).atStartOfDay(ZONE).toEpochSecond();
-    sender.postStripe(with("\"created\": " + (start - 1), payment("before", 1_00, "usd", true)));
-    sender.postStripe(with("\"created\": " + start, payment("a", 25_00, "usd", true)));
+  void theChosenSellerOutlastsAChangeOfPeriodAndNarrowsTheCsv() throws Exception {
+    Instant start = lastMonth.atDay(1).atStartOfDay(ZONE).toInstant();
+    sender.postStripe(
+        with(
+            "\"account\": \"acct_1\"",
+            at(start.minusSeconds(1), payment("before", 1_00, "usd", true))));
+    sender.postStripe(with("\"account\": \"acct_1\"", at(start, payment("a", 25_00, "usd", true))));
+    sender.postStripe(
+        with("\"account\": \"acct_1\"", at(start, payment("euros", 9_00, "eur", true))));
+    sender.postStripe(with("\"account\": \"acct_2\"", at(start, payment("b", 7_00, "usd", true))));
+    sender.postStripe(at(start, payment("own", 3_00, "usd", true)));
     openWithToken();
-    browser.sees("#covered", "All time");
+    browser.open(page + "#money?period=all");
+    browser.sees("#totals" + ROWS, "All 3 totals in USD", "36.00");
+
+    user.press("#totals", "stripe · acct_1 · USD");
     browser.seesOnly("#totals td.net", "26.00");
-
-    browser.select("#period", "last-month");
-    String days = month.atDay(1) + " to " + month.atEndOfMonth();
-    browser.sees("#covered", days + ", " + ZONE);
+    user.choose("period", lastMonth.toString());
     browser.seesOnly("#totals td.net", "25.00");
-    browser.sees("#readout", "25.00 USD from " + days + ", " + ZONE);
-    browser.click("#csv");
-    assertThat(new String(browser.downloaded("ledger-" + days.replace(' ', '-') + ".csv"), UTF_8))
+    user.press("#totals", "Ledger as CSV");
+    user.isTold("among your downloads");
+    String file =
+        "ledger-stripe-acct_1-USD-live-%s-to-%s.csv"
+            .formatted(lastMonth.atDay(1), lastMonth.atEndOfMonth());
+    assertThat(new String(browser.downloaded(file), UTF_8))
         .hasLineCount(2)
-        .contains(month.atDay(1) + " 00:00:00", "stripe:payment:pi_a");
+        .contains(lastMonth.atDay(1) + " 00:00:00", "stripe:payment:pi_a");
 
-    LocalDate monday = day(7).with(DayOfWeek.MONDAY);
-    browser.select("#period", "last-week");
-    browser.sees("#covered", monday + " to " + monday.plusDays(6));
-
-    browser.select("#period", "custom");
-    browser.sees("#totals", "Choose a first day");
-    LocalDate eve = month.atDay(1).minusDays(1);
-    browser.pickDate("#from", eve.minusYears(2));
-    browser.pickDate("#to", eve);
+    user.choose("period", "typed");
+    user.type("main", "from", "010120");
+    browser.seesOnly("#totals td.net", "25.00");
+    user.press("main", "Show");
+    browser.seesOnly("#totals td.net", "25.00");
+    user.typeDay("main", "from", lastMonth.atDay(1).minusYears(2));
+    user.typeDay("main", "to", lastMonth.atDay(1).minusDays(1));
+    user.press("main", "Show");
     browser.seesOnly("#totals td.net", "1.00");
+
+    browser.back();
+    new Operator(browser, Hand.KEYBOARD).choose("whose", "stripe own");
+    browser.seesOnly("#totals td.net", "3.00");
+    user.press("#totals", "See the entries");
+    browser.seesOnly(
+        "#entries" + ROWS, lastMonth.atDay(1) + " 00:00:00 Payment pi_own stripe +3.00 USD");
+    user.press("nav", "Money");
+    user.choose("period", "last-week");
+    LocalDate monday = day(7).with(DayOfWeek.MONDAY);
+    browser.sees("#totals", monday + " to " + monday.plusDays(6));
   }
 
   @Test
-  void sellersHaveTheirOwnTotalsAndASelectedFigureOutlastsARefresh() throws Exception {
-    sender.postStripe(with("\"account\": \"acct_1\"", payment("a", 25_00, "usd", true)));
-    sender.postStripe(with("\"account\": \"acct_2\"", payment("b", 7_00, "usd", true)));
+  void listsGoBackPageByPageAndKeepTheFocusAndASelection() throws Exception {
+    for (int i = 1; i <= 27; i++) {
+      sender.pay("order-" + (100 + i), i);
+      sender.send(sender.signed(Sender.event("stale", 1), 1));
+    }
     openWithToken();
-    browser.seesOnly("#totals td.source", "stripe acct_1", "stripe acct_2");
+    browser.sees("#health .warn", "1 thing is failing");
+    user.press("#refusals", "Show more");
+    browser.sees("#refusals tr:nth-child(6):focus", "default", "Timestamp too old", "401");
 
-    browser.doubleClick("#totals tr:nth-child(2) .net span");
-    browser.sees("#days", "stripe · acct_2 · USD", "7.00 USD from");
+    for (String view : List.of("Payments", "Events")) {
+      user.press("nav", view);
+      user.press("main", "Older");
+      browser.seesOnly("main td.number", "+2", "+1");
+      browser.back();
+      browser.sees("main tr:first-child", "order-127");
+    }
+    browser.doubleClick("main tr:first-child time");
+    Object selected = browser.evaluate("String(getSelection())");
     sender.postStripe("no JSON".getBytes(UTF_8));
     browser.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
-    browser.sees("#attention-title", "1 delivery needs attention");
-    assertThat(browser.evaluate("String(getSelection())")).isEqualTo("7.00");
+    browser.sees("#health .bad", "1 thing needs attention");
+    assertThat(browser.evaluate("String(getSelection())")).isEqualTo(selected).isNotEqualTo("");
   }
 
   @Test
-  void typesBreakBetweenTheirWordsInANarrowWindow() throws Exception {
-    sender.postStripe(outflow("charge.dispute.funds_withdrawn", "1".repeat(80), 123_456_789));
-    browser.resize(830);
+  void oneBoxFindsAnyIdOrTextAndAFailedSearchShowsNoRowsOfTheLast() throws Exception {
+    stripe.orders.put("pi_a", "<b>1042");
+    sender.postStripe(stripe.pay("pi_a", "", 25_00, now));
+    sender.postStripe(outflow("refund.created", "re_1", 5_00));
+    holdPayments("b");
     openWithToken();
 
-    assertThat(
-            browser.evaluate(
-                "[...document.querySelectorAll('.type bdi')].map(word => word.offsetHeight < 30)"))
-        .isEqualTo(List.of(true, true, true, true));
-  }
+    for (String text :
+        List.of("<b>1042", "ch_pi_a", "stripe:refund:re_1", "evt_re_1", "REFUND.cr")) {
+      user.search(text);
+      browser.sees("#view", "Search for " + text, "pi_a <b>1042 stripe Partly refunded 25.00 USD");
+    }
+    user.search("pi_b");
+    browser.sees("#held", "evt_b");
+    user.search("nobody@shop.example");
+    browser.sees("#view", "Nothing matches", "pruned");
 
-  @Test
-  void theKeyboardReachesEachDayAndEvent() throws Exception {
-    receive("stripe", daysAgo(5), payment("first", 12_34, "usd", true));
-    openWithToken();
-    browser.click("#totals input");
-
-    browser.press(Keys.TAB, Keys.HOME, Keys.ARROW_RIGHT);
-    browser.sees("#readout", "0.00 USD on ");
-    assertThat(browser.evaluate("document.activeElement === document.querySelectorAll('.day')[1]"))
-        .isEqualTo(true);
-    browser.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER);
-    browser.sees("#detail", "evt_first", "Payment stripe:payment:pi_first +12.34 USD");
-    browser.press(Keys.ESCAPE);
-    browser.seesOnly("#detail");
-    browser.seesOnly(":focus", "evt_first");
-  }
-
-  @Test
-  void amountsPastFiftyThreeBitsAreExact() throws Exception {
-    sender.pay("most", Long.MAX_VALUE);
-    sender.postStripe(payment("odd", (1L << 53) + 1, "usd", true));
-    openWithToken();
-
-    browser.seesOnly("#totals td.net", "9,223,372,036,854,775,807", "90,071,992,547,409.93");
+    browser.holdAnswers("search");
+    user.search("pi_a");
+    browser.seesOnly("#view", "Search for pi_a Loading…");
+    browser.loseAnswers();
     browser.seesOnly(
-        "#events td.number", "+90,071,992,547,409.93 USD", "+9,223,372,036,854,775,807");
-    browser.sees("#readout", "9,223,372,036,854,775,807 from " + day(29));
+        "#view", "Search for pi_a This search: reading failed: the inbox cannot be reached.");
   }
 
   @Test
-  void aWrongTokenShowsNothingAndIsForgotten() throws Exception {
+  void aWrongTokenIsRefusedOnceAndASharedLinkOutlastsTheGate() throws Exception {
     sender.pay("order-1", 500);
+    browser.requests();
     for (String wrong : List.of("not-the-admin-token", "%E2%82%AC")) {
       browser.open("about:blank");
       browser.open(page + "#token=" + wrong);
       browser.sees("#gate-error", "That token was refused");
-      browser.seesOnly("#inbox");
       assertThat(browser.evaluate("sessionStorage.length")).isEqualTo(0L);
+      assertThat(browser.address()).isEqualTo(page);
     }
+    assertThat(sender.admin("GET", "refusals").json().get("refusals")).hasSize(1);
 
-    browser.type("#token", Product.TOKEN, Keys.ENTER);
-    browser.seesOnly("#totals td.net", "500");
-    browser.type("#find", "order-1", Keys.ENTER);
-    browser.sees("#found", "order-1");
-    browser.click("#lock");
+    browser.open(page + "#payment?source=default&id=order-1");
+    user.type("#gate", "token", Product.TOKEN, Keys.ENTER);
+    browser.sees("#payment", "Paid 500", "order-1");
+    user.press("header", "Lock");
     assertThat(browser.evaluate("sessionStorage.length")).isEqualTo(0L);
-    assertThat(browser.evaluate("document.querySelector('#find').value")).isEqualTo("");
-    assertThat(browser.evaluate("document.body.textContent"))
+    assertThat(browser.evaluate("document.body.textContent + location.hash"))
         .asString()
         .doesNotContain("order-1", "default");
-  }
-
-  @Test
-  void theTokenLeavesTheAddressBarAndIsInNoRequestUrl() throws Exception {
-    sender.pay("order-1", 500);
-    browser.requests();
-    openWithToken();
-    assertThat(browser.address()).isEqualTo(page);
-
-    browser.open(page);
-    browser.click("#events .link");
-    browser.sees("#body pre", "order-1");
-    browser.click("#close");
-    browser.click("#lock");
-    browser.type("#token", Product.TOKEN, Keys.ENTER);
-    browser.seesOnly("#totals td.net", "500");
-
     assertThat(browser.requests())
-        .contains(page + "events/default/-/body?id=order-1")
+        .filteredOn(url -> !url.equals("about:blank"))
         .allSatisfy(url -> assertThat(url).startsWith(page).doesNotContain(Product.TOKEN));
   }
 
   @Test
-  void markupAndEscapesFromASenderShowAsText() throws Exception {
+  void theReadTokenIsOfferedNoAction() throws Exception {
+    sender.postStripe(at(inLastMonth, payment("a", 25_00, "usd", true)));
+    holdPayments("b", "c");
+    browser.open(page + "#token=" + READ_TOKEN);
+    browser.sees("#about", "This token can only read.");
+
+    browser.sees("#held", "evt_b");
+    browser.seesOnly("#view button");
+    browser.open(page + "#payment?source=stripe&id=pi_a");
+    browser.sees("#story", lastMonth.atDay(10) + " 12:00:00", "+25.00 USD");
+    browser.seesOnly("#view button");
+    browser.open(page + "#money?period=" + lastMonth);
+    browser.sees("#closing", "Open");
+    browser.seesOnly("#view button", "Ledger as CSV");
+  }
+
+  @Test
+  void markupEscapesAndLongTextFromASenderShowAsTextOnAPhone() throws Exception {
     String markup = "<img src=x onerror=alert(1)>";
-    String id = markup + "/../?#%+&\033[31m\u202e";
-    String shownId = markup + "/../?#%+&\\u001b[31m\\u202e";
-    sender.pay(id, 1);
+    String id = markup + "W".repeat(300) + "/../?#%+&\033[31m\u202e";
+    String shownId = id.replace("\033", "\\u001b").replace("\u202e", "\\u202e");
+    sender.pay(id, Long.MAX_VALUE);
     sender.pay(id, 2);
     sender.postStripe((markup + "\033[2J\0").getBytes(UTF_8));
+    browser.resize(Hand.PHONE.width);
     openWithToken();
 
-    browser.seesOnly("#events .link", shownId);
     browser.sees("#held" + ROWS, "Id reused", shownId);
-    browser.click("#events .link");
-    browser.sees("#facts", "Event id " + shownId);
-    browser.sees("#body pre", markup, "\\u202e");
-    assertThat(browser.texts("img[src=x]")).isEmpty();
-    browser.click("#close");
-    browser.click("#held tr:nth-child(2) [data-key^=View]");
+    user.press("#held", database.rows("SELECT id FROM held WHERE source = 'stripe'").get(0));
     browser.seesOnly("#body pre", markup + "\\u001b[2J\\u0000");
+    user.press("nav", "Payments");
+    user.press("#entries", shownId);
+    browser.sees("#payment", "Paid 9,223,372,036,854,775,807", shownId);
+    user.press("#story h4", browser.texts("#story h4").get(0));
+    browser.sees("#body pre", markup, "\\u202e");
+    user.press("nav", "Money");
+    user.press("#totals", "default");
+    assertThat(browser.texts("img[src=x]")).isEmpty();
   }
 
   @Test
@@ -202,64 +230,54 @@ class PageIT extends PageSuite {
     receive("default", daysAgo(2), body);
     openWithToken();
 
-    browser.click("#events .link");
+    browser.open(page + "#event?source=default&id=big");
     browser.sees("#body", "The first 50,000 of 2,000,038 bytes", "\\ufeff{\"id\":\"big\",");
-    browser.click("#body button");
-    assertThat(browser.downloaded("event-1.body")).isEqualTo(body);
+    user.press("#body", "Download");
+    assertThat(browser.downloaded("event.body")).isEqualTo(body);
 
     sender.admin("POST", "prune?days=1");
-    browser.open(page);
-    browser.click("#events .link");
-    browser.sees("#body", "Pruned or erased.");
+    user.press("header", "Refresh");
+    browser.sees("#body", "pruned or erased");
   }
 
   @Test
-  void figuresAreMarkedAsOldWhileTheDatabaseOrServerIsAway() throws Exception {
+  void aDatabaseThatIsAwayNeedsAttentionAndMarksFiguresAsOld() throws Exception {
     sender.pay("order-1", 500);
     openWithToken();
+    user.press("nav", "Events");
+    browser.sees("#events", "order-1");
 
-    database.execute("ALTER TABLE total RENAME TO away");
-    browser.click("#refresh");
-    browser.sees("#trouble", "The database is not available.", "The figures below are from");
-    browser.open(page);
-    browser.sees("#trouble", "The database is not available.");
-    browser.seesOnly("#inbox h2", "Refusals");
-
-    database.execute("ALTER TABLE away RENAME TO total");
-    browser.click("#refresh");
-    browser.seesOnly("#totals td.net", "500");
-    browser.seesOnly("#trouble");
-
-    server.close();
-    browser.click("#refresh");
-    browser.sees("#trouble", "The inbox cannot be reached.", "The figures below are from");
+    database.execute("ALTER TABLE inbox RENAME TO away");
+    user.press("header", "Refresh");
+    browser.sees("#health .bad", "1 thing needs attention");
+    browser.sees(".stale", "Events: as of", "the database", "order-1");
+    database.execute("ALTER TABLE away RENAME TO inbox");
+    user.press("header", "Refresh");
+    browser.seesOnly(".stale, #health .bad");
   }
 
   @Test
-  void nothingScrollsSidewaysOnAPhone() throws Exception {
-    String id = "W".repeat(500);
-    sender.pay(id, Long.MAX_VALUE);
-    sender.pay(id, 1);
-    sender.postStripe(payment("trial", Long.MAX_VALUE, "usd", false));
-    sender.send(sender.signed(Sender.event("stale", 1), 1));
-    browser.resize(375);
+  void aSecondClickConfirmsNothingAndALostAnswerIsNotCalledAFailure() throws Exception {
+    holdPayments("a", "b");
     openWithToken();
-    browser.select("#period", "custom");
-    browser.pickDate("#from", day(30));
-    browser.pickDate("#to", day(0));
-    browser.sees("#readout", day(30) + " to");
-    String tooWide =
-        "[...document.querySelectorAll('html, .card, #totals, #chart, dialog, pre')]"
-            + ".filter(node => node.scrollWidth > node.clientWidth).map(node => node.outerHTML)";
+    browser.sees("#held", "evt_a");
 
-    assertThat(browser.evaluate("innerWidth")).isEqualTo(375L);
-    assertThat(browser.evaluate(tooWide)).isEqualTo(List.of());
-    browser.click("#events tr:nth-child(2) .link");
-    browser.sees("#body pre", id);
-    assertThat(browser.evaluate(tooWide)).isEqualTo(List.of());
-  }
+    browser.clickThenEcho(browser.control("#held", "Dismiss…"), "#confirm");
+    browser.sees("dialog", "Its body is deleted");
+    browser.press(Keys.ESCAPE);
+    browser.seesOnly(":focus", "Dismiss…");
+    assertThat(database.count("held")).isEqualTo(2);
 
-  private static byte[] with(String member, byte[] event) {
-    return new String(event, UTF_8).replaceFirst("\\{", "{" + member + ",").getBytes(UTF_8);
+    browser.holdAnswers("replay");
+    user.press("#held", "Replay");
+    browser.sees("dialog", "Working…");
+    browser.loseAnswers();
+    user.isTold("may or may not have happened");
+    browser.sees("#concerns", "1 delivery is held");
+
+    sender.admin("POST", "replay");
+    user.press("#held", "Dismiss…");
+    user.confirm("Its body is deleted");
+    user.isTold("Nothing was done, since no delivery is held as");
   }
 }

@@ -5,40 +5,43 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.event.Delivery;
+import dev.webhookinbox.fixtures.App;
+import dev.webhookinbox.fixtures.Scratch;
+import dev.webhookinbox.fixtures.StripeStandIn;
 import dev.webhookinbox.fixtures.TestDatabase;
 import dev.webhookinbox.fixtures.TestDatabase.Engine;
 import dev.webhookinbox.inbox.Inbox;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
 
-/** The operator's page in a real browser, served by the real jar, on each database. */
-@ParameterizedClass
-@MethodSource("dev.webhookinbox.fixtures.TestDatabase#engines")
+/** The operator's page in a real browser, served by the real jar, with a provider and an app. */
 abstract class PageSuite {
   static final String ROWS = " tbody tr";
+
+  /** Its offset is no whole number of hours, and no test machine is likely to be set to it. */
   static final ZoneId ZONE = ZoneId.of("Asia/Kathmandu");
 
   static Browser browser;
-  static TestDatabase database;
-  static RunningServer server;
-  static Sender sender;
-  static String page;
 
-  @Parameter Engine engine;
   final Instant now = Instant.now();
+  final YearMonth lastMonth = YearMonth.from(day(0)).minusMonths(1);
+  final Instant inLastMonth = lastMonth.atDay(10).atTime(12, 0).atZone(ZONE).toInstant();
+  TestDatabase database;
+  StripeStandIn stripe;
+  App app;
+  Map<String, String> settings;
+  RunningServer server;
+  Sender sender;
+  Operator user;
+  String page;
 
   @BeforeAll
   static void startBrowser() throws Exception {
@@ -52,67 +55,56 @@ abstract class PageSuite {
     }
   }
 
-  @BeforeParameterizedClassInvocation
-  static void startServer(Engine engine) throws Exception {
+  void prepare(Engine engine, Operator.Hand hand) throws Exception {
     database = TestDatabase.create(engine);
-    serve();
-  }
-
-  @AfterParameterizedClassInvocation
-  static void stopServer() throws Exception {
-    server.close();
-    database.close();
-  }
-
-  /** Tests share a server, since starting one takes longer than most of them. */
-  @BeforeEach
-  void emptyTheInbox() throws Exception {
-    if (!server.process().isAlive()) {
-      serve();
-    }
-    for (String rows :
-        List.of(
-            "inbox",
-            "body",
-            "ledger",
-            "inbox_payment",
-            "inbox_observation",
-            "inbox_change",
-            "quarter_hour",
-            "held",
-            "forward",
-            "destination",
-            "sync",
-            "difference",
-            "total WHERE id > 1")) {
-      database.execute("DELETE FROM " + rows);
-    }
-    database.execute("UPDATE total SET amount = 0, gross = 0");
-    browser.resize(1200);
+    stripe = new StripeStandIn();
+    app = new App();
+    settings = Product.settings(database.address());
+    settings.put("WEBHOOK_TIME_ZONE", ZONE.getId());
+    user = new Operator(browser, hand);
+    browser.resize(hand.width);
   }
 
   @AfterEach
-  void leaveThePage() {
+  void leaveThePage() throws Exception {
     browser.open("about:blank");
+    server.close();
+    stripe.close();
+    app.close();
+    database.close();
     assertThat(browser.errors()).isEmpty();
   }
 
-  static void serve() throws Exception {
-    Map<String, String> settings = Product.settings(database.address());
-    settings.put("WEBHOOK_TIME_ZONE", ZONE.getId());
-    server = RunningServer.serve(settings);
-    sender = server.sender();
-    page = "http://127.0.0.1:" + server.port() + "/admin/";
+  void withSync() {
+    settings.put("WEBHOOK_STRIPE_API_KEY", stripe.key());
+    settings.put("WEBHOOK_STRIPE_API_URL", stripe.url());
   }
 
-  LocalDate day(int daysAgo) {
-    return LocalDate.ofInstant(daysAgo(daysAgo), ZONE);
+  void withApp() {
+    settings.put("WEBHOOK_STRIPE_FORWARD_TO", app.url());
+    settings.put("WEBHOOK_STRIPE_FORWARD_KEY", App.KEY);
+  }
+
+  /** Starts the server with the present settings, in place of any that runs and on its port. */
+  void serve() throws Exception {
+    int port = server == null ? Scratch.port() : server.port();
+    if (server != null) {
+      server.close();
+    }
+    server =
+        new RunningServer(Product.runner(Product.QUICK_START, "serve"), settings, port)
+            .awaitReady();
+    sender = server.sender();
+    page = "http://127.0.0.1:" + port + "/admin/";
   }
 
   void openWithToken() throws Exception {
     browser.open(page + "#token=" + Product.TOKEN);
-    browser.sees("#updated", "Updated");
-    browser.hover("h1"); // An earlier test may have left the pointer where the chart is now.
+    browser.sees("#about", "As of", ZONE.getId());
+  }
+
+  LocalDate day(int daysAgo) {
+    return LocalDate.ofInstant(daysAgo(daysAgo), ZONE);
   }
 
   Instant daysAgo(int days) {
@@ -123,11 +115,21 @@ abstract class PageSuite {
     receive(Product.settings(database.address()), source, at, body);
   }
 
+  /** As an instance with a mistaken setting would have. */
+  void holdPayments(String... names) {
+    Map<String, String> mistaken = Product.settings(database.address());
+    mistaken.put("WEBHOOK_STRIPE_PROVIDER", "native");
+    for (String name : names) {
+      receive(mistaken, "stripe", daysAgo(1), payment(name, 25_00, "usd", true));
+    }
+  }
+
   /** As another instance would have, at that time and with those settings. */
-  static void receive(Map<String, String> variables, String source, Instant at, byte[] body) {
-    Settings settings = Settings.from(variables);
-    try (Inbox inbox = Inbox.open(settings.database(), List.of())) {
-      inbox.apply(settings.sources().get(source).read(new Delivery(Map.of(), body, at)));
+  private static void receive(
+      Map<String, String> variables, String source, Instant at, byte[] body) {
+    Settings other = Settings.from(variables);
+    try (Inbox inbox = Inbox.open(other.database(), List.of())) {
+      inbox.apply(other.sources().get(source).read(new Delivery(Map.of(), body, at)));
     }
   }
 
@@ -149,5 +151,13 @@ abstract class PageSuite {
     """
         .formatted(name, type, cents)
         .getBytes(UTF_8);
+  }
+
+  static byte[] with(String member, byte[] event) {
+    return new String(event, UTF_8).replaceFirst("\\{", "{" + member + ",").getBytes(UTF_8);
+  }
+
+  static byte[] at(Instant time, byte[] event) {
+    return with("\"created\": " + time.getEpochSecond(), event);
   }
 }
