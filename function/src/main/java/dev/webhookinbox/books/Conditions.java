@@ -21,6 +21,12 @@ public final class Conditions {
     return this;
   }
 
+  /** A planner matches a partial index only to a condition that has no parameter. */
+  public Conditions and(String condition) {
+    clause.add(condition);
+    return this;
+  }
+
   public Object[] arguments(Object... following) {
     return Stream.concat(values.stream(), Stream.of(following)).toArray();
   }

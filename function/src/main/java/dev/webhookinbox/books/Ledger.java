@@ -117,7 +117,7 @@ public final class Ledger {
     boolean atEdge = query.after().equals(START) || (backwards ? at >= end : at < start);
     return new Conditions()
         .and(backwards ? "at >= ?" : "at < ?", backwards ? start : end)
-        .and("standing = ?", (query.voided() ? Line.Standing.VOID : Line.Standing.COUNTED).label())
+        .and(query.voided() ? "standing = 'void'" : "standing = 'counted'")
         .and("source = ?", query.source())
         .and("coalesce(account, '') = ?", query.account())
         .and("currency = ?", query.currency())

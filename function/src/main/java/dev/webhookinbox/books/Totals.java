@@ -98,7 +98,7 @@ public final class Totals {
   public List<Day> days(Period period, @Nullable String source, @Nullable String account) {
     Conditions where =
         new Conditions()
-            .and("id > ?", 0)
+            .and("id > 0")
             .and("source = ?", source)
             .and("coalesce(account, '') = ?", account);
     return database.read(

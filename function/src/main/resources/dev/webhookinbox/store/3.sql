@@ -12,6 +12,7 @@ ALTER TABLE @ledger ADD COLUMN invoice {TEXT};
 ALTER TABLE @ledger ADD COLUMN version {INT} NOT NULL DEFAULT 1;
 DROP INDEX @ledger_payment;
 CREATE INDEX inbox_ledger_payment ON @ledger (payment) WHERE payment <> reference;
+CREATE INDEX inbox_ledger_void ON @ledger (at, seq, kind, reference) WHERE standing = 'void';
 CREATE INDEX inbox_ledger_order ON @ledger (order_id) WHERE order_id IS NOT NULL;
 CREATE INDEX inbox_ledger_invoice ON @ledger (invoice) WHERE invoice IS NOT NULL;
 
