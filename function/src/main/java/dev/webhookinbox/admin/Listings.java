@@ -40,7 +40,7 @@ public final class Listings {
 
   static final int DEFAULT_LIMIT = 100;
 
-  private static final Duration SEARCH_STEP = Duration.ofMillis(400);
+  private static final Duration SEARCH_STEP = Duration.ofMillis(200);
 
   private final Database database;
   private final ZoneId zone;
