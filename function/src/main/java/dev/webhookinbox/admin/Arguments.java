@@ -135,6 +135,12 @@ public final class Arguments {
     return value == null ? null : value.strip().toLowerCase(Locale.ROOT);
   }
 
+  /** Null unless the argument {@code mode} is given. */
+  @Nullable Boolean live() {
+    String mode = oneOf("mode", "live", "test");
+    return mode == null ? null : mode.equals("live");
+  }
+
   boolean flag(String name) {
     return "true".equals(oneOf(name, "true", "false"));
   }

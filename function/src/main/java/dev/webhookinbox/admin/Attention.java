@@ -75,7 +75,8 @@ final class Attention {
     String source = sync.source();
     if (sync.completeAt() == null || isOlder(sync.completeAt(), STALE)) {
       String why =
-          requireNonNullElse(sync.error(), "run sync, and check that serve or tick is running");
+          requireNonNullElse(
+              sync.error(), "sync now, and check that the server or its scheduler is running");
       add(
           Kind.SYNC_STALE,
           source,
@@ -179,6 +180,11 @@ final class Attention {
       needed.add(new Concern(Kind.FORWARD_FAILED, source, name, null, forwards.failed(), message));
     }
     if (forwards.oldest() == null) {
+      if (forwards.state() == Forwards.State.PAUSED) {
+        String message =
+            "Sending to " + app + " is paused, since it answered 410. A retry ends the pause.";
+        failing.add(new Concern(Kind.FORWARD_LATE, source, name, null, 0, message));
+      }
       return;
     }
     long unsent = forwards.queued() + forwards.waiting();
@@ -191,7 +197,9 @@ final class Attention {
             + switch (forwards.state()) {
               case UP ->
                   forwards.refused() > 0
-                      ? " It has failed to take " + forwards.refused() + "."
+                      ? " It has not taken "
+                          + count(forwards.refused(), "that was", "that were")
+                          + " sent."
                       : "";
               case DOWN -> " It is down.";
               case PAUSED -> " It is paused, since it answered 410.";

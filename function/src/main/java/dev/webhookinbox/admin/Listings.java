@@ -93,7 +93,7 @@ public final class Listings {
         "after",
         "limit");
     String currency = arguments.name("currency");
-    String mode = arguments.oneOf("mode", "live", "test");
+
     return new Ledger(database)
         .list(
             new Ledger.Query(
@@ -101,7 +101,7 @@ public final class Listings {
                 arguments.source(),
                 arguments.account(),
                 currency == null ? null : currency.toUpperCase(Locale.ROOT),
-                mode == null ? null : mode.equals("live"),
+                arguments.live(),
                 arguments.text("find"),
                 arguments.flag("void"),
                 arguments.flag("newest"),
@@ -176,7 +176,7 @@ public final class Listings {
       throw arguments.wrong("text", "more than white space");
     }
     long before = arguments.after();
-    Selection always = new Selection(arguments.period(zone), null, null);
+    Selection always = new Selection(arguments.period(zone), null, null, null);
     return database.read(
         session -> {
           Search search = new Search(session, text);

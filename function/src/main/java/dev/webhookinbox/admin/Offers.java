@@ -14,7 +14,6 @@ import dev.webhookinbox.sync.SyncStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +21,6 @@ import org.jspecify.annotations.Nullable;
  * page shows a button for each, and has no such rules of its own.
  */
 final class Offers {
-  private static final Set<String> MENDED_BY_A_VOID =
-      Set.of("other_amount", "not_at_provider", "counted_twice", "not_in_statement");
-  private static final Set<String> MENDED_BY_SYNC =
-      Set.of("missing", "not_in_statement", "payout_differs", "balance_differs");
-
   private final Settings settings;
   private final HeldDeliveries held;
   private final boolean mayAct;
@@ -55,13 +49,17 @@ final class Offers {
           .add("resend_period", isSetUp)
           .add("stop", !isSetUp);
     } else if (row instanceof Forwards.Item item) {
-      names.add("retry", isSetUp(item.source(), item.destination())).add("give_up", true);
+      names
+          .add("retry", !item.isUntried() && isSetUp(item.source(), item.destination()))
+          .add("give_up", true);
     } else if (row instanceof Records.Item item) {
       boolean canSend =
           destination(item.event().source(), item.destination())
               .filter(app -> app.canSend(item.event()))
               .isPresent();
-      names.add(item.isOwed() ? "retry" : "resend", canSend).add("give_up", item.isOwed());
+      names
+          .add(item.isOwed() ? "retry" : item.mayHaveIt() ? "resend" : "send", canSend)
+          .add("give_up", item.isOwed());
     } else if (row instanceof SyncStatus sync) {
       names.add("sync", syncs(sync.source())).add("sync_since", syncs(sync.source()));
     } else if (row instanceof Coverage.Checked checked) {
@@ -69,10 +67,8 @@ final class Offers {
     } else if (row instanceof Difference difference) {
       boolean isOpen = difference.dismissedAt() == null;
       names
-          .add(
-              "sync_since",
-              isOpen && MENDED_BY_SYNC.contains(difference.problem()) && syncs(difference.source()))
-          .add("void", isOpen && MENDED_BY_A_VOID.contains(difference.problem()))
+          .add("sync_since", isOpen && difference.mayYieldToSync() && syncs(difference.source()))
+          .add("void", isOpen && difference.isSettledByAVoid())
           .add("dismiss_difference", isOpen);
     } else if (row instanceof Story story) {
       names.add("accept", story.excess() > 0);

@@ -53,9 +53,9 @@ public final class StatementReports {
                       .notes()
                       .add(
                           source
-                              + ": differences that are open on these days: "
-                              + count
-                              + "; see sync"));
+                              + ": sync has found "
+                              + Attention.count(count, "difference that is", "differences that are")
+                              + " still open on these days"));
           for (String source :
               report.statements().stream().map(Summaries.Summary::source).distinct().toList()) {
             report
@@ -271,9 +271,11 @@ public final class StatementReports {
   private Selection selection(Arguments arguments, String... more) {
     arguments.allow(
         Stream.concat(
-                Stream.of("month", "from", "to", "zone", "source", "account"), Stream.of(more))
+                Stream.of("month", "from", "to", "zone", "source", "account", "mode"),
+                Stream.of(more))
             .toArray(String[]::new));
-    return new Selection(arguments.period(zone), arguments.source(), arguments.account());
+    return new Selection(
+        arguments.period(zone), arguments.source(), arguments.account(), arguments.live());
   }
 
   private static int limit(Arguments arguments) {

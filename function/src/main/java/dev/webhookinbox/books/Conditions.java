@@ -15,7 +15,7 @@ public final class Conditions {
   public Conditions and(String condition, @Nullable Object value, Object... more) {
     if (value != null) {
       clause.add(condition);
-      values.add(value);
+      values.add(value instanceof Boolean flag ? (Object) (flag ? 1L : 0L) : value);
       values.addAll(List.of(more));
     }
     return this;

@@ -121,7 +121,7 @@ public final class Ledger {
         .and("source = ?", query.source())
         .and("coalesce(account, '') = ?", query.account())
         .and("currency = ?", query.currency())
-        .and("live = ?", query.live() == null ? null : query.live() ? 1L : 0L)
+        .and("live = ?", query.live())
         .and(
             "(at, seq, kind, reference) " + (backwards ? "<" : ">") + " (?, ?, ?, ?)",
             atEdge ? (backwards ? end : start) : at,

@@ -29,6 +29,11 @@ public final class Records {
       @Nullable String lastAnswer,
       @Nullable Instant deliveredAt,
       @JsonIgnore StoredEvent event) {
+    /** Whether the app has had the event, for all that the record can tell. */
+    public boolean mayHaveIt() {
+      return deliveredAt != null || state.equals(Debt.State.NO_RECORD.label());
+    }
+
     @JsonIgnore
     public boolean isOwed() {
       return Debt.State.valueOf(state.toUpperCase(Locale.ROOT)).compareTo(Debt.State.FAILED) <= 0;

@@ -58,8 +58,9 @@ public final class Payouts {
   /** Some payouts, and the cursor after them. */
   public record Page(List<Item> payouts, String next) {}
 
-  /** One payout, with some of its rows. */
-  public record Contents(@JsonUnwrapped Item payout, @JsonUnwrapped ListedRows.Page rows) {}
+  /** One payout, with the fees of all its rows, and some of those rows. */
+  public record Contents(
+      @JsonUnwrapped Item payout, long fees, @JsonUnwrapped ListedRows.Page rows) {}
 
   /** A cursor is a payout's day, source and id. */
   public static final String CURSOR = "(?s)[0-9-]*:[^:]*:.*";
@@ -92,7 +93,8 @@ public final class Payouts {
             .and("day <= ?", selection.period().to().toString())
             .and("(day, source, id) > (?, ?, ?)", cursor[0], cursor[1], cursor[2])
             .and("source = ?", selection.source())
-            .and("account = ?", selection.account());
+            .and("account = ?", selection.account())
+            .and("live = ?", selection.live());
     if (find != null) {
       String text = find.strip();
       List<String> clauses = new ArrayList<>(List.of("? IN (lower(id), lower(trace))"));
@@ -121,7 +123,14 @@ public final class Payouts {
     Item payout = get(session, source, id).orElse(null);
     return payout == null
         ? Optional.empty()
-        : Optional.of(new Contents(payout, ListedRows.of(session, payout, after, limit)));
+        : Optional.of(
+            new Contents(
+                payout,
+                session.number(
+                    "SELECT sum(fee) FROM @inbox_statement_row WHERE payout = ? AND source = ?",
+                    id,
+                    payout.source()),
+                ListedRows.of(session, payout, after, limit)));
   }
 
   public static Optional<Item> get(Session session, @Nullable String source, String id)

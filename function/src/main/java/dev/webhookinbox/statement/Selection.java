@@ -4,9 +4,11 @@ import dev.webhookinbox.books.Period;
 import org.jspecify.annotations.Nullable;
 
 /** Which statements a report is of, and for which days. A null matches all. */
-public record Selection(Period period, @Nullable String source, @Nullable String account) {
+public record Selection(
+    Period period, @Nullable String source, @Nullable String account, @Nullable Boolean live) {
   boolean includes(Statement.Owner owner) {
     return (source == null || source.equals(owner.source()))
-        && (account == null || account.equals(owner.account()));
+        && (account == null || account.equals(owner.account()))
+        && (live == null || live == owner.live());
   }
 }

@@ -93,7 +93,9 @@ public final class Summaries {
   private Summaries(Session session, Selection selection) throws SQLException {
     period = selection.period();
     statements = Statement.load(session, selection.source(), selection.account());
-    statements.values().removeIf(statement -> statement.listings == 0);
+    statements
+        .values()
+        .removeIf(statement -> statement.listings == 0 || !selection.includes(statement.owner));
     unexplained =
         Set.copyOf(
             session.list(
@@ -223,7 +225,9 @@ public final class Summaries {
       notes.add("its rows have not all been read yet; run sync");
     } else if (from > period.startMillis()) {
       notes.add(
-          "its rows are complete only from " + time(from) + "; sync --since reads earlier ones");
+          "its rows are complete only from "
+              + time(from)
+              + "; a sync from an earlier day reads more");
     }
     if (until > 0 && until < period.endMillis()) {
       notes.add("its rows and its closing balance are as of " + time(until));
@@ -237,7 +241,7 @@ public final class Summaries {
               + ", and it gives no earlier one to check them against");
     }
     if (own.stream().anyMatch(this::isUnexplained)) {
-      notes.add("its rows do not explain its balance; see sync");
+      notes.add("its rows do not explain its balance, which sync lists as a difference");
     } else if (proved / 60_000 > Math.max(started, period.startMillis()) / 60_000
         && started < period.endMillis()) {
       notes.add("its rows explain its balance from " + time(started) + " until " + time(proved));

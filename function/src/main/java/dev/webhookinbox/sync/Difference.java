@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.webhookinbox.text.Sha256;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,8 @@ public record Difference(
     String message,
     Instant at,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant dismissedAt,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String why) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String why,
+    @JsonIgnore boolean ofStatement) {
   static final String MISSING = "missing";
   static final String OTHER_AMOUNT = "other_amount";
   static final String NOT_AT_PROVIDER = "not_at_provider";
@@ -37,10 +39,29 @@ public record Difference(
       String message,
       Instant at) {
     String id = Sha256.of(key + '\0' + problem + '\0' + message).substring(0, 12);
-    return new Difference(id, source, account, key, problem, message, at, null, null);
+    return new Difference(id, source, account, key, problem, message, at, null, null, false);
   }
 
   Difference dismissed(Instant when, String reason) {
-    return new Difference(id, source, account, key, problem, message, at, when, reason);
+    return new Difference(
+        id, source, account, key, problem, message, at, when, reason, ofStatement);
+  }
+
+  Difference asOfStatement() {
+    return new Difference(id, source, account, key, problem, message, at, dismissedAt, why, true);
+  }
+
+  /** A void settles nothing where the statement has money for the entry. */
+  @JsonIgnore
+  public boolean isSettledByAVoid() {
+    return ofStatement
+        ? problem.equals("not_in_statement")
+        : List.of(OTHER_AMOUNT, NOT_AT_PROVIDER, COUNTED_TWICE).contains(problem);
+  }
+
+  /** Whether another look at the provider's lists may settle it. */
+  @JsonIgnore
+  public boolean mayYieldToSync() {
+    return ofStatement || problem.equals(MISSING);
   }
 }

@@ -29,8 +29,8 @@ public final class Differences {
   static final int MAX_LISTED = 1000;
 
   private static final String SELECT =
-      "SELECT source, account, key, problem, message, at, dismissed_at, why FROM @difference d"
-          + " WHERE ";
+      "SELECT source, account, key, problem, message, at, dismissed_at, why, subject FROM"
+          + " @difference d WHERE ";
 
   /**
    * A void settles a difference, unless the statement has money for it. Of an entry that is counted
@@ -237,6 +237,7 @@ public final class Differences {
             row.getString(4),
             row.getString(5),
             Instant.ofEpochMilli(row.getLong(6)));
+    difference = row.getString(9).isEmpty() ? difference : difference.asOfStatement();
     return row.getObject(7) == null
         ? difference
         : difference.dismissed(Instant.ofEpochMilli(row.getLong(7)), row.getString(8));

@@ -66,6 +66,17 @@ public record SyncStatus(
       long completeAt = session.number("SELECT complete_at FROM @sync WHERE source = ?", name);
       // What went wrong with one key says nothing of the next.
       boolean isNewKey = source != null && Lease.hadOtherAccess(session, source);
+      String error =
+          session
+              .first(
+                  "SELECT error FROM @sync WHERE source = ? AND error IS NOT NULL",
+                  row -> row.getString(1),
+                  name)
+              .orElse(null);
+      String untried =
+          error == null && state.statementProblem == null
+              ? null
+              : "it had another key, and the present one has not been tried yet";
       List<String> notes =
           new ArrayList<>(isNewKey ? List.of("its new key has not been tried yet") : state.notes);
       if (holds) {
@@ -75,13 +86,7 @@ public record SyncStatus(
           new SyncStatus(
               name,
               completeAt == 0 ? null : Instant.ofEpochMilli(completeAt),
-              session
-                  .first(
-                      "SELECT error FROM @sync WHERE source = ? AND error IS NOT NULL",
-                      row -> row.getString(1),
-                      name)
-                  .filter(error -> !isNewKey)
-                  .orElse(null),
+              isNewKey ? untried : error,
               Coverage.describe(
                   name,
                   holds

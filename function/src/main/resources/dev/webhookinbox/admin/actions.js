@@ -4,6 +4,7 @@ import { dayOf, message, time } from './clock.js';
 import { perform } from './dialog.js';
 import { button, code, element, facts, paragraph, table, visible } from './dom.js';
 import { amounts, appName, count, money, totalName, words } from './format.js';
+import { standingOf } from './month.js';
 import { instants, monthName, today } from './period.js';
 
 const REASON = { name: 'why', label: 'Your reason, which is kept', required: true, pattern: '.*\\S.*' };
@@ -17,7 +18,15 @@ const pair = ({ source, destination }) => ({ source, destination });
 const aboutHeld = (item) => facts({
   Source: item.source, Event: item.event_id && code(item.event_id), Received: time(item.received_at), Reason: message(item.message),
 });
-const aboutEntry = (entry) => facts({ Entry: code(entry.key), Amount: entry.net !== undefined && money(entry.net, entry) });
+const aboutEntry = (entry) => facts({
+  Entry: code(entry.key), Order: entry.order && visible(entry.order), Amount: entry.net !== undefined && money(entry.net, entry),
+  Difference: entry.message && message(entry.message),
+});
+
+const changedEntry = (entry, what) => [
+  paragraph(`Its ${money(entry.net, entry)} ${what}.`),
+  paragraph("Where the provider's statement is read, the next sync compares the books with it again."),
+];
 
 const replayed = ({ applied, duplicate, still_held: stillHeld, notes }) => [
   applied > 0 && paragraph(count(applied, 'delivery was', 'deliveries were'), ' applied.'),
@@ -31,8 +40,8 @@ function retried({ matched, destinations: [left], forwards }) {
   const owed = left.queued + left.waiting + left.failed;
   const last = forwards.findLast((item) => item.status || item.answer);
   return owed === 0
-    ? paragraph(`${words(appName(left))} took ${count(matched, 'event')}.`)
-    : [complaint(`${words(appName(left))} still lacks ${count(owed, 'event')}.`),
+    ? paragraph(matched ? `${words(appName(left))} took ${count(matched, 'event')}.` : 'No event was waiting. The next one will be sent.')
+    : [complaint(`${words(appName(left))} still lacks ${count(owed, 'event')} in all.`),
       last && paragraph('The last answer: ', visible([last.status, last.answer].filter(Boolean).join(' ')))];
 }
 
@@ -53,7 +62,7 @@ async function sendPeriod(row, { from, to, ...rest }) {
     title: `Send ${count(matched, 'event')} to ${appName(row)}`,
     warning: `They were received from ${from} to ${to}, and go ${rest.as_new ? 'as new, so the app will act on each again' : 'under their old ids'}. This cannot be undone.`,
     verb: 'Send', isFinal: true,
-    run: () => change('forwards/retry', query).then(retried),
+    run: () => change('forwards/retry', query).then((answer) => [paragraph(`${count(matched, 'event was', 'events were')} queued.`), retried(answer)]),
   };
 }
 
@@ -62,23 +71,30 @@ const synced = ({ recovered, imported, held, differences, complete, errors, note
   imported > 0 && paragraph(`It imported ${count(imported, 'event')} of history.`),
   held > 0 && complaint(`It found ${count(held, 'event')} that could not be applied, and holds ${held === 1 ? 'it' : 'them'}.`),
   differences.length > 0 && complaint(`The provider disagrees with the books on ${count(differences.length, 'point')}.`),
+  complete && differences.length === 0 && paragraph('It found no difference between the books and the provider.'),
   !complete && [complaint('It did not complete. The next run goes on from where it stopped.'), list(errors)],
   list(notes),
 ];
 
-function close({ month, totals, obstacles, gaps }, anyway) {
+/** The figures are read afresh, since the record cannot be removed. */
+const close = ({ month }) => ({ title: `Close ${monthName(month)}`, run: () => standingOf(month, get).then(confirmClosing) });
+
+function confirmClosing({ month, totals, obstacles, gaps, uncompared }) {
+  const anyway = obstacles.length > 0;
+  const nets = (rows) => rows.length <= 10 && table([['Total', '', totalName], amounts('Net', 'net')], rows);
   return {
     title: `Close ${monthName(month)}`,
     about: [
-      totals.length <= 10 && table([['Total', '', totalName], amounts('Net', 'net')], totals),
+      nets(totals),
       anyway && [complaint('These obstacles are recorded with it:'), list(obstacles.map((each) => each.message))],
       gaps.length > 0 && complaint(`Not all of the month has been checked against the provider for: ${gaps.join(', ')}.`),
+      uncompared.length > 0 && complaint(`Some money has not been compared with the provider's statement for: ${uncompared.join(', ')}.`),
     ],
-    warning: `This records the month's ${count(totals.length, 'total')}, of every source and seller. The record cannot be removed. `
+    warning: "This records the month's totals, of every source and seller. The record cannot be removed. "
       + 'Money that arrives late still goes to this month, which then needs attention until you close it again.',
     verb: anyway ? 'Close it anyway' : 'Close the month', isFinal: anyway,
     run: () => change('close', { month, anyway }).then((report) => (report.closed
-      ? paragraph(`${monthName(month)} is closed.`)
+      ? [paragraph(`${monthName(month)} is closed.`), nets(report.totals)]
       : [complaint('It was not closed, since something now stands in the way.'), list(report.obstacles.map((each) => each.message))])),
   };
 }
@@ -106,6 +122,11 @@ const ACTIONS = {
     warning: 'An app that has handled it should ignore the repeat, unless you send it as new. This cannot be undone.',
     run: (values) => sendOne(row, values),
   })],
+  send: ['Send…', (row) => ({
+    title: `Send this event to ${appName(row)}`, about: facts({ Event: code(row.id) }), verb: 'Send',
+    warning: 'The app has not had it from this inbox, and will act on it. This cannot be undone.',
+    run: () => sendOne(row),
+  })],
   resend_period: ['Send a period again…', (row) => ({
     title: `Send events to ${appName(row)} again`, verb: 'Count them',
     warning: 'Choose the days on which the events were received. You will see how many there are before any is sent.',
@@ -126,8 +147,8 @@ const ACTIONS = {
   sync: ['Sync now', ({ source }) => ({ title: `Sync ${source}`, run: () => change('sync', { source }).then(synced) })],
   sync_since: ['Check from a day…', ({ source, since, at }) => ({
     title: `Check ${source} against its provider`, fields: [day('since', 'From this day on', since ?? dayOf(at ?? Date.now()))], verb: 'Check',
-    warning: 'Sync compares all money since that day, and books what the inbox lacks. Money from before the first webhook '
-      + 'is imported as history, which no app is told of. Only a void can take it out of the totals again.',
+    warning: 'Sync compares all money since that day with the provider, and books what the inbox lacks. Nothing is counted twice. '
+      + 'What it finds from before the first webhook goes into the totals as history, of which no app is told.',
     run: (values) => change('sync', { source, ...values }).then(synced),
   })],
   dismiss_difference: ['Dismiss…', (difference) => ({
@@ -138,20 +159,21 @@ const ACTIONS = {
   })],
   void: ['Void…', (entry) => ({
     title: 'Void this entry', about: aboutEntry(entry), fields: [REASON], verb: 'Void',
-    warning: 'It is taken out of the totals. No money moves at the provider, and no app is told. You can undo this.',
-    run: ({ why }) => change('void', { key: entry.key, why }).then((now) => paragraph(`Its ${money(now.net, now)} no longer counts.`)),
+    warning: 'It is taken out of the totals. No money moves at the provider, and no app is told. '
+      + 'If its month is closed, you will have to close that again. You can undo this.',
+    run: ({ why }) => change('void', { key: entry.key, why }).then((now) => changedEntry(now, 'no longer counts')),
   })],
   undo_void: ['Undo the void', ({ key }) => ({
     title: 'Undo a void',
-    run: () => change('void', { key, undo: true }).then((now) => paragraph(`Its ${money(now.net, now)} counts again.`)),
+    run: () => change('void', { key, undo: true }).then((now) => changedEntry(now, 'counts again')),
   })],
   accept: ['Accept…', ({ payment }) => ({
     title: 'Accept that this payment is refunded beyond its amount', fields: [REASON], verb: 'Accept', isFinal: true,
     warning: 'The books stay as they are. It needs attention again only if still more is refunded. This cannot be undone.',
     run: ({ why }) => change('accept', { key: `${payment.source}:payment:${payment.reference}`, why }).then(() => paragraph('It was accepted.')),
   })],
-  close: ['Close the month…', (month) => close(month, false)],
-  close_anyway: ['Close it anyway…', (month) => close(month, true)],
+  close: ['Close the month…', close],
+  close_anyway: ['Close it anyway…', close],
 };
 
 /** A button for each action that the row allows. */

@@ -32,12 +32,13 @@ export async function request(route, query = {}, options = {}) {
   const unreachable = () => {
     throw new Failure(0, options.signal?.aborted ? 'the inbox did not answer in time' : 'the inbox cannot be reached');
   };
-  const headers = { Authorization: 'Bearer ' + token.get() };
+  const sent = token.get();
+  const headers = { Authorization: 'Bearer ' + sent };
   const response = await fetch(`${route}?${queryOf(query)}`, { ...options, headers }).catch(unreachable);
   if (response.ok) {
     return response.blob().catch(unreachable);
   }
-  if (response.status === 401) {
+  if (response.status === 401 && token.get() === sent) {
     dispatchEvent(new Event('refused'));
   }
   const problem = await response.json().catch(() => null);

@@ -25,7 +25,10 @@ export const describe = (concern) => element('div', {},
   paragraph(message(concern.message), concern.isYoung && span('quiet', ' This is recent, and may pass by itself.')));
 
 function remedy(concern) {
+  const apps = () => link(href('connections'), 'Send a period again');
   const place = {
+    forward_filter: apps,
+    not_sent: apps,
     closed_month_changed: () => link(href('money', { period: concern.subject }), `Open ${monthName(concern.subject)}`),
     implausible: () => link(ofKey(concern.subject), 'Open the payment'),
   }[concern.kind];
@@ -43,7 +46,7 @@ const concerns = () => panel('What needs attention', ({ status }) => status, (st
 
 const held = () => panel('Held deliveries', whileConcerned(['held'], ({ get, limit }) => get('held', { limit })), (page, { cut }) =>
   page && page.count > 0 && card('held', 'Held deliveries',
-    [quiet('They are authentic, but are not in the totals. Replay one once its cause is mended, or dismiss it.'), buttons(offered(page))],
+    [quiet('Their signatures are good, but they are not in the totals. Replay one once its cause is mended, or dismiss it.'), buttons(offered(page))],
     cut(page.held, rows.held)), { rows: 5 });
 
 export const owedCard = (page, { cut }) => page && page.forwards.length > 0 &&

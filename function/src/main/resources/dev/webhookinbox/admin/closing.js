@@ -4,8 +4,9 @@ import { href, ofKey } from './address.js';
 import { message, time, zone } from './clock.js';
 import { badge, buttons, card, code, element, line, link, quiet, table } from './dom.js';
 import { signed, testMark } from './format.js';
+import { standingOf } from './month.js';
 import { panel } from './panel.js';
-import { instants, monthName, named } from './period.js';
+import { monthName } from './period.js';
 import * as rows from './rows.js';
 
 const CAUSES = {
@@ -13,20 +14,14 @@ const CAUSES = {
   rebook: 'Booked anew', migration: 'An upgrade',
 };
 
-/** The sources whose stretches leave some of the month out. Stretches never overlap. */
-function sourcesWithGaps({ month, checked }) {
-  const { since, until } = instants(named(month));
-  const covered = (source) => checked.filter((each) => each.source === source && each.from)
-    .reduce((sum, each) => sum + Date.parse(each.until) - Date.parse(each.from), 0);
-  return [...new Set(checked.map((each) => each.source))].filter((source) => covered(source) < Date.parse(until) - Date.parse(since));
-}
-
-function coverage(standing, gaps) {
+function coverage(standing) {
   return [...new Set(standing.checked.map((each) => each.source))].map((source) => {
     const own = standing.checked.filter((each) => each.source === source);
-    const hasGap = gaps.includes(source);
-    return line([own.map(rows.checked), hasGap && own[0].from && element('p', { class: 'warn' }, 'That is not all of the month.')],
-      offered({ ...own[0], since: standing.month + '-01' }));
+    const warn = (text) => element('p', { class: 'warn' }, text);
+    return line([own.map(rows.checked),
+      standing.gaps.includes(source) && own[0].from && warn('That is not all of the month.'),
+      standing.uncompared.includes(source) && warn("Some of its money has not been compared with the provider's statement. Check it again.")],
+    offered({ ...own[0], since: standing.month + '-01' }));
   });
 }
 
@@ -38,25 +33,24 @@ const changes = (listed) => table([
   ['Recorded', 'time', (change) => time(change.recorded_at)],
   ['Cause', '', (change) => CAUSES[change.cause]],
   ['Entry', 'id', (change) => link(ofKey(change.key), code(change.key))],
-  ['Moved', 'time', (change) => time(change.at)],
+  ['Dated', 'time', (change) => time(change.at)],
   ['Change', 'number', (change) => [signed(change.net, change), testMark(change)]],
 ], listed);
 
 export function closing(month) {
   async function load({ get, limit }) {
-    const standing = await get('close', { month });
+    const standing = await standingOf(month, get);
     return { standing, since: standing.changed ? (await get('changes', { month, limit })).changes : [] };
   }
   return panel('Closing', load, ({ standing, since }, { cut }) => {
-    const gaps = sourcesWithGaps(standing);
     const state = standing.changed ? ['Changed since it was closed', 'bad'] : standing.closed ? ['Closed', 'good'] : ['Open'];
     return [
       card('closing', [monthName(month), ' ', badge(...state)], [
         quiet(standing.closed && ['It was closed at ', time(standing.closing.closed_at), '. ',
           standing.closing.report.obstacles.map((each) => ['It was closed in spite of this: ', message(each.message), ' '])],
         standing.zone.replace(/^Z$/, 'UTC') !== zone && `Its days were counted in ${standing.zone}.`),
-        buttons(offered({ ...standing, gaps })),
-      ], standing.obstacles.map(obstacle), coverage(standing, gaps), rows.notes(standing.notes)),
+        buttons(offered(standing)),
+      ], standing.obstacles.map(obstacle), coverage(standing), rows.notes(standing.notes)),
       since.length > 0 && card('changes', 'Changes since it was closed',
         buttons(download('Download as CSV', `changes-${month}.csv`, 'changes', { month, ...CSV })), cut(since, changes)),
     ];

@@ -22,7 +22,8 @@ function app(summary, concerns) {
     quiet(queued + waiting + failed === 0
       ? 'No event is waiting for it.'
       : `Not tried yet: ${queued}. Waiting for a retry: ${waiting}. No longer retried: ${failed}.`),
-    withheld > 0 && quiet(`Sync found ${count(withheld, 'event')} from before it was set up. They go only if you send their period again.`),
+    withheld > 0 && element('p', { class: 'warn' }, `It was not sent ${count(withheld, 'event')} that sync found from before it was set up. Open one among the `,
+      link(href('events', { source, origin: 'sync' }), 'recovered events'), ' to send it, or send their period.'),
     concerns.filter((each) => each.destination === destination && (each.source ?? source) === source).map(describe),
   ], offered(summary));
 }

@@ -48,7 +48,7 @@ export const event = ({ source, id }) => [
 export const held = ({ id }) => [
   heading('Held delivery'),
   panel('This delivery', ({ get }) => get('held/-', { id }), (item) =>
-    card('held', 'Authentic, and not applied', buttons(offered(item)), facts({
+    card('held', 'Signed by the provider, but not in the books', buttons(offered(item)), facts({
       'Event id': item.event_id && code(item.event_id),
       Type: item.type && visible(item.type),
       Source: item.source,
@@ -60,7 +60,7 @@ export const held = ({ id }) => [
 ];
 
 const payoutRows = (listed) => table([
-  ['Moved', 'time', (row) => time(row.at)],
+  ['Date', 'time', (row) => time(row.at)],
   ['Kind', '', (row) => words(row.category)],
   ['About', 'id', (row) =>
     link(row.category === 'payout' ? ofPayout(row.source, row.reference) : row.key && ofKey(row.key), code(row.key?.replace(/^.*?:.*?:/, '') ?? row.reference))],
@@ -78,6 +78,7 @@ export const payout = ({ source, id }) => [
       'Due at the bank': found.arrival,
       "The bank's reference": found.trace && code(found.trace),
       'Its rows add up to it': rows.explained(found),
+      'Fees on its rows': found.rows.length > 0 && money(found.fees, found),
       Note: found.note && message(found.note),
     })),
     found.rows.length > 0 && card('rows', 'What it holds',

@@ -67,7 +67,7 @@ async function run(action, values) {
   } else if (outcome.run) {
     ask(outcome);
   } else {
-    show(action.title, outcome instanceof Error ? failed(outcome) : outcome, buttons(closer('Close')));
+    show(action.title, outcome instanceof Error ? failed(outcome) : outcome, buttons(closer('Done')));
   }
 }
 

@@ -10,6 +10,7 @@ import { count } from './format.js';
 import { events, payments } from './lists.js';
 import { money } from './money.js';
 import { forgetPanels, renewPanels } from './panel.js';
+import { today } from './period.js';
 import { search } from './search.js';
 import { payment } from './story.js';
 
@@ -23,6 +24,7 @@ const TABS = { payment: 'payments', event: 'events', held: 'attention', payout: 
 /** What the server has said of itself and of this token. Undefined until it has accepted that. */
 let setup;
 let shownView;
+let shownDay;
 let knownAt;
 let latestRound;
 let timer;
@@ -95,6 +97,7 @@ function showView() {
     scrollTo(0, 0);
   }
   shownView = view;
+  shownDay = today();
 }
 
 /** One request tries the token before any other goes, so that a wrong one is refused only once. */
@@ -105,7 +108,8 @@ function renew({ isUnasked } = {}) {
       const isNew = JSON.stringify(answer) !== JSON.stringify(setup);
       setup = answer;
       setZone(setup.zone);
-      if (isNew) {
+      // A period such as "this week" ends on the day on which its view was built.
+      if (isNew || (shownDay !== today() && !$('dialog').open)) {
         showView();
         startRound(Promise.resolve());
       }
@@ -143,7 +147,7 @@ function showHealth({ attention: needed, failing = [], checked = [] }) {
   const say = (tone, text) => showState(tone, link(href('attention'), text));
   knownAt = Date.now();
   if (needed.length) {
-    say('bad', `${count(needed.length, 'thing needs', 'things need')} attention`);
+    say('bad', `${count(needed.length, 'thing needs', 'things need')} attention` + (failing.length ? `, and ${failing.length} more may soon` : ''));
   } else if (failing.length) {
     say('warn', `${count(failing.length, 'thing is', 'things are')} failing`);
   } else if (unchecked.length) {

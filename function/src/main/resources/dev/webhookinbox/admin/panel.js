@@ -16,17 +16,18 @@ export function forgetPanels() {
   panels.clear();
 }
 
-/** Resolves when every panel has its answer. */
+/** Resolves when each panel has its answer. A costly one is not waited for, since the status would grow old meanwhile. */
 export function renewPanels(nextRound, isUnasked) {
   round = nextRound;
-  return Promise.all([...panels].filter((each) => !(isUnasked && each.isCostly)).map((each) => each.renew()));
+  [...panels].filter((each) => each.isCostly && (!isUnasked || each.hasFailed)).forEach((each) => each.renew());
+  return Promise.all([...panels].filter((each) => !each.isCostly).map((each) => each.renew()));
 }
 
 /**
  * `load` is given {get, status, show, limit, signal}, where `show` draws a result that is not whole
  * yet and `limit` is how many rows to read. `draw` is given what that resolves to, and {cut, renew}.
  * `cut` draws as much of a list as has been asked for, with "Show more" if it goes on. A
- * panel that `isCostly` is renewed only when the user asks.
+ * panel that `isCostly` is renewed only when the user asks, or after a failure.
  */
 export function panel(name, load, draw, { rows = 10, isCostly = false, atFirst = quiet('Loading…') } = {}) {
   const warning = element('div', { class: 'banner', role: 'status' });
@@ -34,6 +35,7 @@ export function panel(name, load, draw, { rows = 10, isCostly = false, atFirst =
   const node = element('div', { class: 'panel', tabindex: -1, 'aria-busy': true }, warning, body);
   const self = { loading: new AbortController(), isCostly, renew };
   let loadedAt;
+  let wasFound = false;
 
   function showMore() {
     rows = Math.min(rows * 5, MAX_ROWS);
@@ -47,12 +49,14 @@ export function panel(name, load, draw, { rows = 10, isCostly = false, atFirst =
 
   function show(value) {
     loadedAt = Date.now();
+    wasFound = true;
     node.classList.remove('stale');
     fill(warning);
     fill(body, draw(value, { cut, renew }));
   }
 
   function fail(failure) {
+    self.hasFailed = true;
     const isGone = failure.isOurs && failure.status === 404;
     loadedAt = isGone ? undefined : loadedAt;
     node.classList.toggle('stale', Boolean(loadedAt));
@@ -60,12 +64,14 @@ export function panel(name, load, draw, { rows = 10, isCostly = false, atFirst =
       loadedAt ? [`${name}: as of `, time(loadedAt), `, ${age(loadedAt)}. Renewing failed: `] : `${name}: reading failed: `,
       message(failure.message), '.']);
     if (!loadedAt) {
-      fill(body, isGone && element('div', { class: 'card' }, empty('Not found', 'The inbox says that ', message(failure.message), '.')));
+      fill(body, isGone && element('div', { class: 'card' },
+        wasFound ? empty('It is gone now') : empty('Not found', 'The inbox says that ', message(failure.message), '.')));
     }
   }
 
   async function renew() {
     self.loading.abort();
+    self.hasFailed = false;
     const { signal } = (self.loading = new AbortController());
     const showIfWanted = (value) => !signal.aborted && show(value);
     const { ready, status } = round;

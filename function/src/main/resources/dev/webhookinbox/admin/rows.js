@@ -12,9 +12,11 @@ const DIFFERENCES = {
 
 const FORWARDS = {
   queued: ['Not tried yet'], waiting: ['Waits for a retry', 'warn'], failed: ['Failed', 'bad'], delivered: ['Delivered', 'good'],
-  dismissed: ['Given up', 'warn'], withheld: ['Not sent: from before the app was set up'],
+  dismissed: ['Given up', 'warn'], withheld: ['Not sent: it happened before the app was set up', 'warn'],
   not_sent: ['Not sent: history, or not of its types'], no_record: ['No record'],
 };
+
+const LISTS = { objects: 'lists of payments' };
 
 const strong = (...text) => element('strong', {}, text);
 const actionsOf = (rows) => rows.some((row) => row.actions.length) && ['Actions', 'actions', (row) => buttons(offered(row))];
@@ -29,7 +31,7 @@ export const why = ({ reason, message: text }) => [strong(words(reason)), quiet(
 export const booked = (entry) => [entry.void != null && [badge('Void', 'warn'), ' '], span(entry.void != null && 'void', signed(entry.net, entry)), testMark(entry)];
 
 export const entries = (rows) => table([
-  ['Moved', 'time', (entry) => time(entry.at)],
+  ['Date', 'time', (entry) => time(entry.at)],
   ['Kind', '', (entry) => [words(entry.kind), entry.void != null && quiet(visible(entry.void))]],
   ['Payment', 'id', (entry) => link(ofKey(entry.key), code(entry.payment ?? entry.reference))],
   ['Order', '', (entry) => entry.order && visible(entry.order)],
@@ -43,7 +45,7 @@ export const events = (rows) => table([
   ['Type', 'type', (event) => typeName(event.type)],
   ['Source', '', (event) => event.source],
   ['Payment', 'id', ({ payment }) => payment && link(ofPayment(payment.source, payment.reference), code(payment.reference))],
-  ['Booked', 'number', (event) => (event.entries.length ? event.entries.map((entry) => paragraph(booked(entry))) : span('quiet', 'nothing new'))],
+  ['Booked', 'number', (event) => (event.entries.length ? event.entries.map((entry) => paragraph(booked(entry))) : span('quiet', 'no new money'))],
 ], rows);
 
 export const held = (rows) => table([
@@ -54,7 +56,7 @@ export const held = (rows) => table([
 ], rows);
 
 export const differences = (rows) => table([
-  ['Moved', 'time', (row) => time(row.at)],
+  ['Date', 'time', (row) => time(row.at)],
   ['About', 'id', (row) => link(ofKey(row.key), code(row.key))],
   ['Difference', 'wide', (row) => [strong(DIFFERENCES[row.problem] ?? words(row.problem)), quiet(message(row.message)),
     row.dismissed_at && paragraph('Dismissed at ', time(row.dismissed_at), ': ', visible(row.why))]],
@@ -92,7 +94,7 @@ export const payouts = (rows) => table([
 
 /** One stretch for which a source's books are known to agree with its provider. */
 export const checked = ({ source, from, until, against }) => paragraph(strong(source), from
-  ? [` was checked against the provider's ${new Intl.ListFormat('en-GB').format(against)} from `, time(from), ' until ', time(until), '.']
-  : ' has not been checked against the provider.');
+  ? [` was checked against the provider's ${new Intl.ListFormat('en-GB').format(against.map((list) => LISTS[list] ?? list))} from `, time(from), ' until ', time(until), '.']
+  : ' is not known to agree with its provider.');
 
 export const notes = (texts = []) => texts.length > 0 && element('ul', { class: 'notes quiet' }, texts.map((text) => element('li', {}, message(text), '.')));

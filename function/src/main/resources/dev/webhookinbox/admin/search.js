@@ -37,7 +37,8 @@ function draw(steps, isResting, goOn) {
   const nothing = !next && !cards.length && empty('Nothing matches',
     'No payment, payout or event has this id, and no stored event holds this text. ',
     'The text of events that were pruned or erased cannot be searched, so try an order\'s number or a payment\'s id.');
-  return [(progress || nothing) && element('section', { id: 'progress', class: 'card' }, progress, nothing), cards];
+  return [quiet('As of ', time(steps[0].at), '. Search again to renew it.'),
+    (progress || nothing) && element('section', { id: 'progress', class: 'card' }, progress, nothing), cards];
 }
 
 export function search({ text = '' }) {
@@ -46,7 +47,7 @@ export function search({ text = '' }) {
     const steps = kept;
     kept = [];
     for (let found = 0; found < ENOUGH && steps.at(-1)?.next !== null; found += steps.at(-1).events.length) {
-      steps.push(await get('search', { text, after: steps.at(-1)?.next }));
+      steps.push({ at: Date.now(), ...await get('search', { text, after: steps.at(-1)?.next }) });
       show({ steps });
     }
     return { steps, isResting: true };

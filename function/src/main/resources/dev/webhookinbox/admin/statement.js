@@ -2,7 +2,7 @@
 import { CSV, download } from './actions.js';
 import { changed } from './address.js';
 import { buttons, card, element, empty, link, quiet, table } from './dom.js';
-import { isIn, scopeOf } from './filters.js';
+import { scopeOf } from './filters.js';
 import { amounts, totalName } from './format.js';
 import { fileName } from './lists.js';
 import { panel } from './panel.js';
@@ -23,31 +23,35 @@ const balances = (listed) => table([account, amounts('Opening', 'opening'), amou
   amounts('Payouts', 'payouts'), amounts('Closing', 'closing')], listed);
 
 const steps = (listed) => [
-  table([account, amounts("Ledger's net", 'ledger'), ...STEPS.map(([title, name]) => amounts(title, name)), amounts('Statement', 'statement')], listed),
+  table([account, amounts("Ledger's net", 'ledger'), ...STEPS.map(([title, name]) => amounts(title, name)), amounts('Statement', 'statement'),
+    amounts('After fees', 'after_fees')], listed),
   element('ul', { class: 'notes quiet' }, STEPS.filter(([, name]) => listed.some((row) => row[name]))
     .map(([title, , meaning]) => element('li', {}, `${title} ${meaning}`))),
 ];
 
+function afterFees(bridges, statements) {
+  const key = (row) => JSON.stringify(scopeOf(row));
+  const fees = new Map(statements.map((row) => [key(row), row.fees]));
+  return bridges.map((row) => ({ ...row, after_fees: row.statement + (fees.get(key(row)) ?? 0n) }));
+}
+
 /** It is not narrowed by currency, since money may be settled in another than it was paid in. */
 export function statement(period, { source, account: seller, mode }) {
-  const scope = { source, account: seller };
+  const scope = { source, account: seller, mode };
   const query = { ...period, ...scope };
   const file = (label, ending, format) => download(label, fileName('statement', scope, period, ending), 'statement', { ...query, ...format });
   return [
-    panel('The statement', ({ get }) => get('statement', query), (report, { cut }) => {
-      const [listed, bridges] = [report.statements, report.steps].map((each) => each.filter(isIn({ mode })));
-      return [
-        card('statement', "The provider's statement", listed.length > 0 && [
-          quiet('Its balance, and all that moved it.'),
-          buttons(file('Rows and fees as CSV', 'csv', CSV), file('hledger', 'journal', { format: 'hledger' }), file('Beancount', 'beancount', { format: 'beancount' })),
-        ], listed.length ? cut(listed, balances) : empty('No statement has been read for this period'), rows.notes(report.notes)),
-        bridges.length > 0 && card('steps', 'From the ledger to the statement',
-          quiet("Each row adds up to the statement's payments, refunds and disputes."), cut(bridges, steps)),
-      ];
-    }),
+    panel('The statement', ({ get }) => get('statement', query), ({ statements: listed, steps: bridges, notes }, { cut }) => [
+      card('statement', "The provider's statement", listed.length > 0 && [
+        quiet('Its balance, and all that moved it.'),
+        buttons(file('Rows and fees as CSV', 'csv', CSV), file('hledger journal', 'journal', { format: 'hledger' }), file('Beancount journal', 'beancount', { format: 'beancount' })),
+      ], listed.length ? cut(listed, balances) : empty('No statement has been read for this period'), rows.notes(notes)),
+      bridges.length > 0 && card('steps', 'From the ledger to the statement',
+        quiet("The ledger's net and the five amounts after it add up to the statement's payments, refunds and disputes."), cut(afterFees(bridges, listed), steps)),
+    ]),
     panel('Payouts', ({ get, limit }) => get('payouts', { ...query, limit }), ({ payouts }, { cut }) =>
       payouts.length > 0 && card('payouts', 'Payouts', [
-        quiet('By the day on which the bank should have them. To find one, search for its amount.'),
+        quiet('By the day on which the bank should have them. The statement counts each earlier, when it leaves the balance.'),
         download('Download as CSV', fileName('payouts', scope, period), 'payouts', { ...query, ...CSV }),
       ], cut(payouts, rows.payouts))),
   ];

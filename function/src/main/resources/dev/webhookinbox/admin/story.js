@@ -8,6 +8,8 @@ import { money, owner, sum, testMark, words } from './format.js';
 import { panel } from './panel.js';
 import * as rows from './rows.js';
 
+const UNSENT = ['waiting', 'failed', 'dismissed', 'withheld'];
+
 /** A payment's state, in a word or two. */
 export function standing({ gross, refunded, charged_back: chargedBack }, entries) {
   if (gross === 0n) {
@@ -44,13 +46,14 @@ const payoutStep = (payout) => step(payout.created, ['Payout ', link(ofPayout(pa
   payout.note && quiet('Note: ', message(payout.note), '.'));
 
 function summary(story) {
-  const { payment, decimals, entries, rows: listed } = story;
+  const { payment, decimals, entries, events, rows: listed } = story;
+  const isUnsent = events.some((event) => event.forwards.some(({ state }) => UNSENT.includes(state)));
   const shown = (minorUnits) => money(minorUnits, { ...payment, decimals });
   const fees = [...new Set(listed.map((row) => row.currency))]
     .map((currency) => listed.filter((row) => row.currency === currency))
     .map((same) => money(sum(same, 'fee'), same[0]));
   const searchFor = (text) => text && link(href('search', { text }), visible(text));
-  return card('payment', [standing(payment, entries), testMark(payment)], null,
+  return card('payment', [standing(payment, entries), testMark(payment), isUnsent && [' ', badge('An app lacks one of its events', 'bad')]], null,
     facts({
       Paid: shown(payment.gross), Refunded: shown(payment.refunded), 'Charged back': shown(payment.charged_back),
       'Net, before fees': shown(payment.net), Fees: fees.join(' and ') || 'not known',

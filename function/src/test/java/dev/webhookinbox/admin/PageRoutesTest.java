@@ -130,6 +130,25 @@ class PageRoutesTest extends RoutesSuite {
   }
 
   @Test
+  void aVoidIsOfferedOnlyWhereItSettlesTheDifference() throws Exception {
+    database.execute(
+        "INSERT INTO difference (key, subject, source, reference, at, problem, message) VALUES"
+            + " ('a', '', 'shop', 'a', 0, 'other_amount', ''), ('b', 'b', 'shop', 'b', 0,"
+            + " 'other_amount', '')");
+
+    assertThat(call("GET sync?actions=true").json().get("differences").findValues("actions"))
+        .hasToString("[[\"void\",\"dismiss_difference\"], [\"dismiss_difference\"]]");
+  }
+
+  @Test
+  void aPausedAppIsFailingEvenWhileItIsOwedNothing() throws Exception {
+    database.execute(
+        "INSERT INTO destination (source, last_seq, state) VALUES ('shop', 0, 'paused')");
+
+    assertThat(call("GET status").json().at("/failing/0/message").asText()).contains("is paused");
+  }
+
+  @Test
   void lookingAtAMonthClosesNothing() throws Exception {
     assertThat(call("GET close?month=2026-12&actions=true").text())
         .contains("\"closed\":false", "\"actions\":[\"close\"]");

@@ -183,6 +183,7 @@ final class Browser implements AutoCloseable {
         """
         const [route, send] = [arguments[0], fetch];
         const lost = new Promise((resolve) => window.loseAnswers = resolve);
+        lost.then(() => window.fetch = send);
         window.fetch = (path, options) => send(path, options).then((answer) =>
           path.startsWith(route) ? lost.then(() => Promise.reject(new TypeError())) : answer);
         """,

@@ -89,7 +89,7 @@ record Operator(Browser browser, Hand hand) {
   /** Reads what came of an action, and closes the dialog. */
   void isTold(String... parts) throws Exception {
     browser.sees("dialog:not(:has(form))", parts);
-    press("dialog", "Close");
+    press("dialog", "Done");
   }
 
   private void use(String scope, String name, Consumer<WebElement> action) throws Exception {

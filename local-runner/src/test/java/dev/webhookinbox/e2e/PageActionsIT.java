@@ -61,7 +61,7 @@ class PageActionsIT extends PageSuite {
     user.press("#held", "Apply as new…");
     user.confirm("will hear of that twice");
     user.isTold("1 delivery was applied.");
-    browser.sees("#view", "Not found");
+    browser.sees("#view", "It is gone now");
     browser.sees("#health", "Nothing needs attention");
     assertThat(database.count("held")).isZero();
     assertThat(database.rows("SELECT reference, amount FROM ledger")).containsExactly("pi_a|2500");
@@ -81,10 +81,10 @@ class PageActionsIT extends PageSuite {
     user.press("#owed", "Retry now");
     user.isTold("Your app has not taken it.", "422");
     user.press("#concerns", "Retry all now");
-    user.isTold("Your app still lacks 2 events.", "422");
+    user.isTold("Your app still lacks 2 events in all.", "422");
 
     user.press("nav", "Apps and sync");
-    browser.sees("#apps", "It has failed to take 2");
+    browser.sees("#apps", "It has not taken 2");
     user.press("#owed", "Give up…");
     user.confirm("will not hear of it");
     user.isTold("no longer retried");
@@ -94,6 +94,12 @@ class PageActionsIT extends PageSuite {
     user.isTold("Your app took 1 event.");
     browser.sees("#apps", "No event is waiting");
 
+    user.press("nav", "Events");
+    user.press("#events", "evt_a");
+    user.press("#event", "Send…");
+    user.confirm("has not had it");
+    user.isTold("Your app took it");
+    user.press("nav", "Apps and sync");
     user.press("#apps", "Send a period again…");
     user.typeDay("dialog", "from", day(1));
     user.confirm("You will see how many");
@@ -214,6 +220,7 @@ class PageActionsIT extends PageSuite {
     user.search("23,98");
     user.press("#payouts", "po_1");
     browser.sees("#rows" + ROWS, "1042", "25.00", "1.02", "23.98");
+    browser.sees("#payout", "Fees on its rows 1.02 USD");
     user.press("#rows", "pi_1");
     browser.sees("#payment", "Order 1042");
     browser.back();
@@ -234,12 +241,13 @@ class PageActionsIT extends PageSuite {
     openWithToken();
     user.press("nav", "Money");
     user.choose("period", lastMonth.toString());
-    browser.sees("#closing", "Open", "1 held delivery may belong", "stripe has not been checked");
+    browser.sees("#closing", "Open", "1 held delivery may belong", "stripe is not known to agree");
 
     user.press("#closing", "Check from a day…");
-    user.confirm("imported as history");
+    user.confirm("Nothing is counted twice.");
     user.isTold("Sync recovered 0 events");
     browser.sees("#statement" + ROWS, "25.00", "−1.02", "−23.98");
+    browser.seesOnly("#steps td.after_fees", "23.98");
     browser.sees("#payouts" + ROWS, "po_1", "Paid", "23.98 USD");
     user.press("#closing", "Close it anyway…");
     user.confirm("These obstacles are recorded");
@@ -255,7 +263,7 @@ class PageActionsIT extends PageSuite {
         "#concerns", DateTimeFormatter.ofPattern("'Open' MMMM yyyy", Locale.US).format(lastMonth));
     browser.sees("#changes" + ROWS, "A late webhook", "stripe:refund:re_1", "−5.00 USD");
     user.press("#closing", "Close the month…");
-    user.confirm("Not all of the month has been checked");
+    user.confirm("Some money has not been compared with the provider's statement");
     user.isTold("is closed.");
     assertThat(database.rows("SELECT state FROM inbox_closing ORDER BY id"))
         .containsExactly("superseded", "closed");

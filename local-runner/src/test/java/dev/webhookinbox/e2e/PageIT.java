@@ -153,6 +153,8 @@ class PageIT extends PageSuite {
     browser.loseAnswers();
     browser.seesOnly(
         "#view", "Search for pi_a This search: reading failed: the inbox cannot be reached.");
+    browser.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+    browser.sees("#payments", "pi_a");
   }
 
   @Test
