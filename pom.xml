@@ -4,7 +4,7 @@
 
   <groupId>dev.webhookinbox</groupId>
   <artifactId>webhook-inbox</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Webhook Inbox</name>
   <description>Receives signed webhooks and applies each exactly once.</description>

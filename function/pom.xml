@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.webhookinbox</groupId>
     <artifactId>webhook-inbox</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>function</artifactId>
   <description>The function that is deployed, and the library that adds effects to it.</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.webhookinbox</groupId>
     <artifactId>webhook-inbox</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>local-runner</artifactId>
   <description>The command line, the local server, and the end-to-end tests.</description>
@@ -29,6 +29,12 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <!-- The invoker holds an older Jetty, with a known vulnerability. This one comes first, and replaces it. -->
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>12.1.15</version>
     </dependency>
     <!-- For Jetty's log. -->
     <dependency>
@@ -86,13 +92,11 @@
             <configuration>
               <outputFile>${project.build.directory}/webhook-inbox.jar</outputFile>
               <filters combine.children="append">
-                <!-- Only the server: the invoker's older Jackson and Gson would shadow the function's. -->
+                <!-- Only its own classes: its older Jetty, Jackson and Gson would shadow ours. -->
                 <filter>
                   <artifact>com.google.cloud.functions.invoker:*</artifact>
                   <includes>
                     <include>com/google/cloud/functions/invoker/**</include>
-                    <include>org/eclipse/jetty/**</include>
-                    <include>META-INF/services/org.eclipse.jetty.*</include>
                   </includes>
                 </filter>
                 <filter>
@@ -131,7 +135,7 @@
                   <artifactId>java-function-invoker</artifactId>
                   <version>${invoker.version}</version>
                 </artifactItem>
-                            </artifactItems>
+              </artifactItems>
             </configuration>
           </execution>
           <execution>

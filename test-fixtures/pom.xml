@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.webhookinbox</groupId>
     <artifactId>webhook-inbox</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>test-fixtures</artifactId>
   <description>Sample events, a settable clock and private databases.</description>
