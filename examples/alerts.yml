@@ -3,7 +3,7 @@ groups:
   - name: webhook-inbox
     rules:
       - alert: WebhookInboxDown
-        expr: up{job="webhook-inbox"} == 0 or webhook_inbox_attention{kind="database"} > 0
+        expr: up{job="webhook-inbox"} == 0 or absent(up{job="webhook-inbox"}) or webhook_inbox_attention{kind="database"} > 0
         for: 2m
         annotations:
           summary: Deliveries cannot be stored, and not every sender retries.

@@ -174,7 +174,7 @@ public final class Arguments {
   }
 
   YearMonth month() {
-    String month = values.getOrDefault("month", "").strip();
+    String month = Times.padded(values.getOrDefault("month", ""));
     if (!month.matches("[0-9]{4}-(0[1-9]|1[0-2])")) {
       throw wrong("month", "a month such as 2026-12");
     }
@@ -182,7 +182,7 @@ public final class Arguments {
   }
 
   LocalDate day(String name, String fallback) {
-    String text = values.getOrDefault(name, fallback).strip();
+    String text = Times.padded(values.getOrDefault(name, fallback));
     try {
       if (text.matches("[0-9]{4}-.*")) {
         return LocalDate.parse(text);

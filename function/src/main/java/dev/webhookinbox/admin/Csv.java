@@ -11,6 +11,7 @@ import java.time.ZonedDateTime;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,18 +42,41 @@ public final class Csv {
   Csv(Arguments arguments, ZoneId zone) {
     this.zone = zone;
     String tag = arguments.text("locale");
-    Locale locale =
-        Locale.forLanguageTag(
-            requireNonNullElse(tag, "en").strip().replace('_', '-').replaceFirst("\\..*", ""));
-    if (Stream.of(Locale.getAvailableLocales())
-        .map(Locale::getLanguage)
-        .noneMatch(known -> !known.isEmpty() && known.equals(locale.getLanguage()))) {
-      throw arguments.wrong("locale", "a language, such as de or de-CH");
+    forExcel = tag != null;
+    Set<Boolean> commas =
+        meanings(requireNonNullElse(tag, "en"))
+            .map(each -> DecimalFormatSymbols.getInstance(each).getDecimalSeparator() == ',')
+            .collect(Collectors.toSet());
+    if (commas.size() != 1) {
+      throw arguments.wrong(
+          "locale",
+          commas.isEmpty()
+              ? "a language, such as de or de-CH"
+              : "a language with its country, such as en-GB or uk-UA, since this one may mean a"
+                  + " decimal point or a decimal comma");
     }
     arguments.without("locale");
-    forExcel = tag != null;
-    decimalComma =
-        forExcel && DecimalFormatSymbols.getInstance(locale).getDecimalSeparator() == ',';
+    decimalComma = commas.contains(true);
+  }
+
+  /** Two capitals may be a language or a country: UK is Ukrainian, and what people call Britain. */
+  private static Stream<Locale> meanings(String typed) {
+    String tag = typed.strip().replace('_', '-').replaceFirst("\\..*", "");
+    Locale language = Locale.forLanguageTag(tag);
+    if (List.of(Locale.getAvailableLocales()).contains(Locale.forLanguageTag(tag + "-" + tag))) {
+      return Stream.of(language); // The country's own language, as in DE.
+    }
+    return Stream.of(Locale.getAvailableLocales())
+        .flatMap(
+            known ->
+                known.getCountry().equals(tag.replace("UK", "GB")) && !tag.isEmpty()
+                    ? Stream.of(known)
+                    : Stream.of(language)
+                        .filter(
+                            any ->
+                                !known.getLanguage().isEmpty()
+                                    && known.getLanguage().equals(language.getLanguage())))
+        .distinct();
   }
 
   public void write(Sheet sheet, boolean withHeader, PrintStream out) {

@@ -3,23 +3,28 @@ package dev.webhookinbox.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.webhookinbox.provider.Options;
+import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.text.Printable;
+import dev.webhookinbox.text.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code WEBHOOK_} variables, with a record of which were read and which are wrong. */
@@ -31,6 +36,17 @@ final class Environment {
   private static final Pattern IN_FILE =
       Pattern.compile(
           "(.*_(?:SECRET|SECRET_PREVIOUS|KEY|KEY_PREVIOUS|TOKEN|PASSWORD|DATABASE|TO))_FILE");
+
+  /** What a shell, Compose, Kubernetes, Windows or a template should have replaced by a value. */
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile(
+          "\\$\\{[^}]+}|\\$\\([A-Z_][A-Z0-9_]*\\)|^\\$[A-Z_][A-Z0-9_]*$|^%[A-Z_][A-Z0-9_]*%$|\\{\\{[^{}]+}}");
+
+  /** The variables, with their values, that Kubernetes sets for each service in the namespace. */
+  private static final Pattern OF_KUBERNETES =
+      Pattern.compile(
+          ".*_(SERVICE_(HOST|PORT\\w*)=|PORT_\\d+_(TCP|UDP|SCTP)|PORT=(tcp|udp|sctp)://).*");
+
   private static final int MAX_FILE_BYTES = 64 << 10;
 
   /** Paths, by the variable that each stands for. One is opened only if its value is needed. */
@@ -43,7 +59,12 @@ final class Environment {
   private final Set<String> read = new HashSet<>();
   private final Map<String, String> faults = new LinkedHashMap<>();
 
+  final boolean onCloudRun;
+  private final List<String> doubts = new ArrayList<>();
+  private boolean opensFiles = true;
+
   Environment(Map<String, String> variables) {
+    onCloudRun = variables.containsKey("K_SERVICE");
     variables.forEach(
         (written, text) -> {
           String name = clean(written).toUpperCase(Locale.ROOT);
@@ -70,6 +91,12 @@ final class Environment {
             }
           }
         });
+  }
+
+  /** For a look at the names alone. Each file's path then stands in for its content. */
+  Environment withoutOpeningFiles() {
+    opensFiles = false;
+    return this;
   }
 
   /** A value read from a file may come with a byte order mark and a line end. */
@@ -110,9 +137,17 @@ final class Environment {
         read.add(variable(key));
         String path = files.get(variable(key));
         String value =
-            path == null
+            path == null || !opensFiles
                 ? values.get(variable(key))
                 : contents.computeIfAbsent(variable(key) + "_FILE", name -> content(name, path));
+        if (value != null
+            && IN_FILE.matcher(variable(key) + "_FILE").matches()
+            && PLACEHOLDER.matcher(value).find()) {
+          reject(
+              key,
+              "it holds a placeholder that nothing has replaced, and that anyone could guess: set"
+                  + " it to the value itself");
+        }
         return value == null || value.isEmpty() ? null : value;
       }
 
@@ -124,6 +159,11 @@ final class Environment {
       @Override
       public void reject(String key, String fix) {
         Environment.this.reject(variable(key), fix);
+      }
+
+      @Override
+      public void warn(String key, String doubt) {
+        doubts.add(variable(key) + ": " + doubt);
       }
     };
   }
@@ -139,9 +179,44 @@ final class Environment {
     }
   }
 
-  List<String> unread() {
-    List<String> unread = new ArrayList<>(values.keySet());
-    unread.removeAll(read);
-    return unread;
+  /** The doubts, and each variable that nothing has read. */
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>(doubts);
+    values.forEach(
+        (name, value) -> {
+          if (!read.contains(name) && !OF_KUBERNETES.matcher(name + "=" + value).matches()) {
+            warnings.add(
+                Printable.of(name)
+                    + " is ignored: "
+                    + nearest(name)
+                        .map(meant -> "did you mean " + meant + "?")
+                        .orElse("it is no setting, or its source has no secret or no use for it"));
+          }
+        });
+    return warnings;
+  }
+
+  /** The unset variable that differs from this one by two letters at most, or by one word. */
+  private Optional<String> nearest(String name) {
+    Stream<String> secrets =
+        Stream.concat(
+                Stream.of(""),
+                Source.providers().stream().map(each -> each.toUpperCase(Locale.ROOT) + "_"))
+            .map(source -> PREFIX + source + "SECRET");
+    return Stream.concat(read.stream(), secrets)
+        .filter(known -> !values.containsKey(known) && !name.equals(known + "_PREVIOUS"))
+        .filter(
+            known ->
+                Spelling.distance(name, known) <= 2
+                    || differByAWord(name, known)
+                    || differByAWord(known, name))
+        .min(
+            Comparator.comparing((String known) -> Spelling.distance(name, known))
+                .thenComparing(Comparator.naturalOrder()));
+  }
+
+  private static boolean differByAWord(String longer, String shorter) {
+    List<String> words = new ArrayList<>(List.of(longer.split("_", -1)));
+    return Stream.of(shorter.split("_", -1)).allMatch(words::remove) && words.size() == 1;
   }
 }

@@ -8,7 +8,6 @@ import dev.webhookinbox.http.Target;
 import dev.webhookinbox.inbox.Address;
 import dev.webhookinbox.provider.Options;
 import dev.webhookinbox.provider.Source;
-import dev.webhookinbox.text.Printable;
 import dev.webhookinbox.text.Secret;
 import dev.webhookinbox.text.Zones;
 import java.time.ZoneId;
@@ -43,12 +42,11 @@ public final class Settings {
   private final ZoneId zone;
   private final boolean onCloudRun;
   private final boolean logsJson;
-  private final List<String> warnings = new ArrayList<>();
+  private final List<String> warnings;
 
-  private Settings(Map<String, String> variables, boolean needsDatabase, boolean needsSources) {
-    Environment environment = new Environment(variables);
+  private Settings(Environment environment, boolean needsDatabase, boolean needsSources) {
     Options options = environment.under(Environment.PREFIX);
-    onCloudRun = variables.containsKey("K_SERVICE");
+    onCloudRun = environment.onCloudRun;
     logsJson =
         options
             .choose("LOG_FORMAT", onCloudRun ? List.of("json", "text") : List.of("text", "json"))
@@ -85,12 +83,15 @@ public final class Settings {
     if (notify != null && notifyTo == null) {
       options.reject("NOTIFY_TO", "set it to " + Target.EXPECTED);
     }
+    warnings = environment.warnings();
+  }
+
+  private static Settings checked(
+      Map<String, String> variables, boolean needsDatabase, boolean needsSources) {
+    Environment environment = new Environment(variables);
+    Settings settings = new Settings(environment, needsDatabase, needsSources);
     environment.check();
-    for (String name : environment.unread()) {
-      warnings.add(
-          Printable.of(name)
-              + " is ignored: it is no setting, or its source has no secret or no use for it");
-    }
+    return settings;
   }
 
   /**
@@ -99,17 +100,24 @@ public final class Settings {
    * @throws SettingsException naming every one that is wrong
    */
   public static Settings from(Map<String, String> variables) {
-    return new Settings(variables, true, true);
+    return checked(variables, true, true);
   }
 
   /** Like {@link #from}, for a caller that brings its own inbox. */
   public static Settings withoutDatabase(Map<String, String> variables) {
-    return new Settings(variables, false, true);
+    return checked(variables, false, true);
   }
 
   /** Like {@link #withoutDatabase}, for a command that needs no secret. */
   public static Settings withoutSources(Map<String, String> variables) {
-    return new Settings(variables, false, false);
+    return checked(variables, false, false);
+  }
+
+  /**
+   * What {@link #warnings} would say, even if some settings are wrong. It opens no secret's file.
+   */
+  public static List<String> warningsAbout(Map<String, String> variables) {
+    return new Settings(new Environment(variables).withoutOpeningFiles(), false, true).warnings;
   }
 
   /** The database alone, for a command that needs no secret. */
@@ -198,6 +206,7 @@ public final class Settings {
 
   private static @Nullable Secret token(Options options, String key) {
     Secret token = options.secret(key);
+    options.warnOfComment(key);
     if (token != null && !token.reveal().matches("[ -~]{" + MIN_TOKEN_LENGTH + ",}")) {
       options.reject(
           key,

@@ -18,6 +18,16 @@ public interface Options {
   /** Notes that a setting is wrong. The start fails once all have been read. */
   void reject(String key, String fix);
 
+  /** Notes that a setting is doubtful. The start goes on. */
+  void warn(String key, String doubt);
+
+  /** For a secret of free text, which may hold a # of its own. */
+  default void warnOfComment(String key) {
+    if (get(key, "").matches(".*\\s#.*")) {
+      warn(key, "it seems to end in a comment, which counts as a part of the value");
+    }
+  }
+
   default String get(String key, String fallback) {
     return requireNonNullElse(get(key), fallback);
   }

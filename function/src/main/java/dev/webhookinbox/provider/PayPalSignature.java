@@ -26,6 +26,7 @@ import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Date;
 import java.util.HashMap;
@@ -33,7 +34,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -46,21 +46,32 @@ import org.jspecify.annotations.Nullable;
  */
 record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates certificates)
     implements Verifier {
-  /** A certificate of the operator's own and, to play the sender, its private key. */
-  record Pinned(X509Certificate certificate, @Nullable PrivateKey key) {
+  /** Certificates that the operator trusts and, to play the sender, a private key. */
+  record Pinned(List<X509Certificate> certificates, @Nullable PrivateKey key) {
     static Pinned read(Path file) throws IOException, GeneralSecurityException {
       String pem = new String(Files.readAllBytes(file), UTF_8);
-      byte[] key = block(pem, "PRIVATE KEY");
+      List<X509Certificate> certificates = new ArrayList<>();
+      for (byte[] block : blocks(pem, "CERTIFICATE")) {
+        certificates.add(Certificates.parse(block));
+      }
+      if (certificates.isEmpty()) {
+        throw new CertificateException("the file has no certificate");
+      }
+      List<byte[]> keys = blocks(pem, "PRIVATE KEY");
       return new Pinned(
-          Certificates.parse(block(pem, "CERTIFICATE")),
-          key.length == 0
+          certificates,
+          keys.isEmpty()
               ? null
-              : KeyFactory.getInstance("RSA").generatePrivate(new PKCS8EncodedKeySpec(key)));
+              : KeyFactory.getInstance("RSA")
+                  .generatePrivate(new PKCS8EncodedKeySpec(keys.get(0))));
     }
 
-    private static byte[] block(String pem, String label) {
-      Matcher block = Pattern.compile("-----BEGIN " + label + "-----([^-]*)-----END").matcher(pem);
-      return Base64.getMimeDecoder().decode(block.find() ? block.group(1) : "");
+    private static List<byte[]> blocks(String pem, String label) {
+      return Pattern.compile("-----BEGIN " + label + "-----([^-]*)-----END")
+          .matcher(pem)
+          .results()
+          .map(block -> Base64.getMimeDecoder().decode(block.group(1)))
+          .toList();
     }
   }
 
@@ -93,11 +104,9 @@ record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates c
     long signedAt = TimeFormat.ISO.read(TIME, delivery);
     try {
       byte[] bytes = Base64.getDecoder().decode(signature);
-      Signature rsa = Signature.getInstance(ALGORITHM);
-      rsa.initVerify(
-          (pinned != null ? pinned.certificate : fetch(delivery, signedAt)).getPublicKey());
-      rsa.update(signedText(id, requireNonNull(TIME.value(delivery)), delivery.body()));
-      return rsa.verify(bytes);
+      byte[] text = signedText(id, requireNonNull(TIME.value(delivery)), delivery.body());
+      return anyVerifies(
+          pinned != null ? pinned.certificates : List.of(fetch(delivery, signedAt)), text, bytes);
     } catch (IllegalArgumentException | GeneralSecurityException e) {
       throw new Refusal(
           Code.SIGNATURE_MALFORMED,
@@ -105,6 +114,27 @@ record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates c
               + SIGNATURE
               + ", under a certificate that was valid then");
     }
+  }
+
+  /** A key of another size or kind cannot try the signature. It throws only if none can. */
+  private static boolean anyVerifies(List<X509Certificate> trusted, byte[] text, byte[] signature)
+      throws GeneralSecurityException {
+    int unfit = 0;
+    for (X509Certificate certificate : trusted) {
+      try {
+        Signature rsa = Signature.getInstance(ALGORITHM);
+        rsa.initVerify(certificate.getPublicKey());
+        rsa.update(text);
+        if (rsa.verify(signature)) {
+          return true;
+        }
+      } catch (GeneralSecurityException e) {
+        if (++unfit == trusted.size()) {
+          throw e;
+        }
+      }
+    }
+    return false;
   }
 
   @Override

@@ -57,6 +57,7 @@ public final class Source {
     options.require("SECRET", "the sender's signing secret");
     List<Verifier> verifiers = new ArrayList<>();
     for (String key : List.of("SECRET", "SECRET_PREVIOUS")) {
+      SecretMistakes.check(providerName, options, key);
       Secret secret = options.secret(key);
       try {
         if (secret != null) {
@@ -82,6 +83,11 @@ public final class Source {
             : options.number("QUIET_HOURS", 0, 24 * 366, "hours");
     api = ApiAccess.of(provider, sandbox, options, zone);
     reader = new EventReader(name, provider, verifiers.stream().anyMatch(Verifier::signsId));
+  }
+
+  /** The names that turn a source on with no other setting. */
+  public static Set<String> providers() {
+    return Providers.BY_NAME.keySet();
   }
 
   /** The source that {@code options} describe. It is of no use if any of them was rejected. */

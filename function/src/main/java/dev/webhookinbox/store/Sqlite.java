@@ -171,7 +171,7 @@ final class Sqlite implements Dialect {
   @Override
   public String listTables() {
     return "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB"
-        + " 'sqlite_*'";
+        + " 'sqlite_*' AND name NOT GLOB '_litestream_*'";
   }
 
   @Override

@@ -149,6 +149,18 @@ class PageRoutesTest extends RoutesSuite {
   }
 
   @Test
+  void aMonthNeedsNoLeadingZeroAndALocaleMustNotBeAmbiguous() throws Exception {
+    stock(payment("a", 500, NOON));
+
+    for (String period : List.of("month=2027-1", "from=2027/1/5&to=2027-1-15&zone=utc+2")) {
+      assertThat(call("GET totals?format=csv&locale=DE&" + period).text()).contains(";5,00");
+    }
+    assertThat(call("GET totals?format=csv&locale=US").text()).contains(",5.00");
+    assertThat(call("GET totals?format=csv&locale=uk").text()).contains(";5,00");
+    assertThat(call("GET totals?format=csv&locale=UK").text()).contains("en-GB or uk-UA");
+  }
+
+  @Test
   void lookingAtAMonthClosesNothing() throws Exception {
     assertThat(call("GET close?month=2026-12&actions=true").text())
         .contains("\"closed\":false", "\"actions\":[\"close\"]");

@@ -9,13 +9,15 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 
 /** A certificate and its key, made for this run, that stand in for PayPal's. */
 final class PayPalKeys {
   static final X509Certificate CERTIFICATE;
   static final PrivateKey KEY;
 
-  /** Both, as PEM. */
+  /** Both as PEM, with a certificate that signs nothing before ours. */
   static final Path FILE;
 
   static {
@@ -51,6 +53,7 @@ final class PayPalKeys {
           FILE,
           "\uFEFF"
               + pem("PRIVATE KEY", KEY.getEncoded())
+              + pem("CERTIFICATE", anotherCertificate().getEncoded())
               + pem("CERTIFICATE", CERTIFICATE.getEncoded()));
     } catch (IOException | GeneralSecurityException | InterruptedException e) {
       throw new AssertionError(e);
@@ -58,6 +61,12 @@ final class PayPalKeys {
   }
 
   private PayPalKeys() {}
+
+  private static X509Certificate anotherCertificate() throws GeneralSecurityException {
+    TrustManagerFactory roots = TrustManagerFactory.getInstance("PKIX");
+    roots.init((KeyStore) null);
+    return ((X509TrustManager) roots.getTrustManagers()[0]).getAcceptedIssuers()[0];
+  }
 
   static String pem(String label, byte[] bytes) {
     return "-----BEGIN %s-----\r\n%s\r\n-----END %1$s-----\r\n"

@@ -89,6 +89,14 @@ class SetUpTest extends InboxSuite {
   }
 
   @Test
+  void theTablesThatLitestreamAddsAreNoObstacle() throws SQLException {
+    database.execute("CREATE TABLE _litestream_seq (id int)");
+
+    open().close();
+    assertThat(database.total()).isZero();
+  }
+
+  @Test
   void someoneElsesDatabaseIsRefusedUntouched() throws SQLException {
     database.execute(
         engine == Engine.SQLITE

@@ -3,6 +3,7 @@ package dev.webhookinbox.runner;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.admin.UsageException;
+import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.config.SettingsException;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.json.JsonText;
@@ -15,6 +16,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -55,12 +57,22 @@ public final class Main {
     Commands.matching(args.length == 0 ? "" : args[0]).forEach(line::addSubcommand);
     line.setSubcommandsCaseInsensitive(true)
         .setExpandAtFiles(false)
+        .setExecutionStrategy(Main::run)
         .setUsageHelpWidth(100)
         .setUsageHelpLongOptionsMaxWidth(26)
         .setParameterExceptionHandler((e, given) -> wrongUsage(e))
         .setExecutionExceptionHandler((e, command, parsed) -> failed(e));
     int status = line.execute(args.length == 0 ? new String[] {"--help"} : args);
     System.exit(Terminal.flush() || status != 0 ? status : 1); // A cut-off export is a failure.
+  }
+
+  /** A mistyped variable would otherwise change a report in silence. The server logs its own. */
+  private static int run(ParseResult parsed) {
+    if (parsed.hasSubcommand() && !parsed.subcommand().commandSpec().name().equals("serve")) {
+      Settings.warningsAbout(System.getenv())
+          .forEach(warning -> Terminal.note("warning: " + warning));
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   private static int wrongUsage(ParameterException e) {

@@ -44,7 +44,7 @@ final class ExplainCommand implements Callable<Integer> {
   @Option(
       names = "--headers",
       paramLabel = "FILE",
-      description = "A file with one 'Name: value' on each line.")
+      description = "A file with the headers, as a browser, curl or a log prints them.")
   @Nullable String headersFile;
 
   @Option(
@@ -65,7 +65,8 @@ final class ExplainCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     String text = headersFile == null ? "" : new String(Input.read(headersFile), UTF_8);
-    Map<String, List<String>> captured = Input.headers(text + "\n" + String.join("\n", headers));
+    Map<String, List<String>> captured =
+        CapturedHeaders.read(text + "\n" + String.join("\n", headers));
     Map<String, Source> sources = Workspace.settings().sources();
     // Adyen signs inside the body.
     if (captured.isEmpty() && !Operations.source(source, sources).provider().equals("adyen")) {

@@ -18,10 +18,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,6 +40,8 @@ import picocli.CommandLine.Parameters;
       "Examples:",
       "  webhook-inbox send --id order-1 --amount 500",
       "  webhook-inbox send --source stripe --sample payment_intent.succeeded",
+      "  webhook-inbox send --source stripe --sample payment_intent.succeeded --id b --amount 900"
+          + " --order 1043",
       "  webhook-inbox send --source github --type push event.json"
     })
 final class SendCommand implements Callable<Integer> {
@@ -60,14 +60,22 @@ final class SendCommand implements Callable<Integer> {
   @Option(
       names = "--id",
       paramLabel = "ID",
-      description = "The id of a native event, or the id of a provider that sends it in a header.")
+      description =
+          "The id of a native event, or of an event whose provider sends it in a header. With"
+              + " --sample, letters and digits that make it another payment's.")
   @Nullable String id;
 
   @Option(
       names = "--amount",
       paramLabel = "N",
-      description = "The amount of a native event, as a whole number.")
+      description = "The amount of a native event or a sample, in minor units such as cents.")
   @Nullable Long amount;
+
+  @Option(
+      names = "--order",
+      paramLabel = "ID",
+      description = "The order that a sample's payment is for.")
+  @Nullable String order;
 
   @Option(
       names = "--sample",
@@ -110,17 +118,19 @@ final class SendCommand implements Callable<Integer> {
           source.provider() + " sends the event's type in a header: give --type");
     }
     if ((type != null && !source.sendsTypeInHeader())
-        || (id != null && !source.sendsIdInHeader() && !source.isNative())) {
+        || (id != null && sample == null && !source.sendsIdInHeader() && !source.isNative())) {
       throw new UsageException(
           source.provider() + " has no header for that: put the id or type in the body");
     }
-    byte[] body = body(source);
+    byte[] body = sample == null ? body(source) : sample(source, sample, eventType);
     // The same body gets the same id, so that sending it again is a retry.
     Delivery delivery =
         source.sign(
             body,
             Instant.now(),
-            id != null && amount == null ? id : "msg_" + Sha256.of("", body).substring(0, 24),
+            id != null && amount == null && (sample == null || source.moneyTypes().isEmpty())
+                ? id
+                : "msg_" + Sha256.of("", body).substring(0, 24),
             eventType);
     if (sample != null && source.provider().equals("shopify")) {
       delivery.headers().put("X-Shopify-Test", List.of("true"));
@@ -137,8 +147,8 @@ final class SendCommand implements Callable<Integer> {
   }
 
   private byte[] body(Source source) throws IOException {
-    if (Stream.of(file, sample, amount).filter(Objects::nonNull).count() > 1) {
-      throw new UsageException("give only one of FILE, --sample and --amount");
+    if (order != null || (file != null && amount != null)) {
+      throw new UsageException("--order goes only with --sample, and --amount never with a FILE");
     }
     if (source.isNative() ? (id == null) != (amount == null) : amount != null) {
       throw new UsageException(
@@ -151,24 +161,37 @@ final class SendCommand implements Callable<Integer> {
     if (id != null && amount != null) {
       return payment(id, amount);
     }
-    if (sample == null) {
-      if (file == null && Terminal.isInteractive()) {
-        throw new UsageException("nothing to send: give a FILE, --sample, or --id and --amount");
-      }
-      return Input.read(requireNonNullElse(file, "-"));
+    if (file == null && Terminal.isInteractive()) {
+      throw new UsageException("nothing to send: give a FILE, --sample, or --id and --amount");
+    }
+    return Input.read(requireNonNullElse(file, "-"));
+  }
+
+  private byte[] sample(Source source, String name, @Nullable String eventType) {
+    if (file != null) {
+      throw new UsageException("give only one of FILE and --sample");
     }
     Map<String, byte[]> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     samples.putAll(Samples.of(source.provider()));
-    byte[] body = samples.get(sample);
+    byte[] body = samples.get(name);
     if (body == null) {
       throw new UsageException(
           source.provider()
               + " has no sample "
-              + Printable.quoted(sample)
+              + Printable.quoted(name)
               + "; it has "
               + samples.keySet());
     }
-    return body;
+    if (id == null && amount == null && order == null) {
+      return body;
+    }
+    // With no id, each order or amount is a payment of its own.
+    String mark = id != null ? id : order != null ? order : String.valueOf(amount);
+    return new SampleVariant(
+            mark.matches("[A-Za-z0-9]{1,32}") ? mark : Sha256.of(mark).substring(0, 8),
+            amount,
+            order)
+        .of(new Delivery(source.headers(name, eventType), body, Instant.now()), source);
   }
 
   static byte[] payment(String id, long amount) {

@@ -1,0 +1,46 @@
+package dev.webhookinbox.provider;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * What people paste in place of a signing secret. It would start cleanly, and refuse every
+ * delivery.
+ */
+final class SecretMistakes {
+  /** By provider, how its other credentials and ids begin. */
+  private static final Map<String, String> OTHER_CREDENTIALS =
+      Map.of(
+          "stripe", "[srp]k_(live|test|org)_|we_",
+          "paddle", "pdl_(live|sdbx)_apikey_",
+          "square", "EAAA.{40}|(sandbox-)?sq0",
+          "razorpay", "rzp_(live|test)_",
+          "shopify", "shpat_",
+          "paypal", "[AE][\\w-]{79}");
+
+  /** These make their secrets themselves, and never put a # in one. */
+  private static final Set<String> MAKE_THEIR_OWN =
+      Set.of("stripe", "paddle", "square", "shopify", "paypal", "adyen");
+
+  private SecretMistakes() {}
+
+  static void check(String provider, Options options, String key) {
+    String secret = options.get(key, "");
+    String other = OTHER_CREDENTIALS.get(provider);
+    if (other != null && Pattern.compile(other).matcher(secret).lookingAt()) {
+      options.reject(
+          key,
+          "it is an API key or an id: set it to the webhook's own "
+              + (provider.equals("paypal") ? "id" : "signing secret"));
+    } else if (secret.contains("#")
+        && (MAKE_THEIR_OWN.contains(provider) || secret.startsWith("whsec_"))) {
+      options.reject(
+          key,
+          "it has a #, and an env file keeps a comment as part of the value: move the comment to a"
+              + " line of its own");
+    } else {
+      options.warnOfComment(key);
+    }
+  }
+}
