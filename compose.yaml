@@ -1,4 +1,4 @@
-# The inbox on PostgreSQL. docs/deploy.md says how to make the secrets.
+# The inbox on PostgreSQL. docs/guides/deploy.md says how to make the secrets.
 services:
   inbox:
     build: .

@@ -34,6 +34,7 @@ const server = createServer(async (request, response) => {
     if (!isAuthentic(request.headers, body)) return response.writeHead(401).end();
     const { payment } = JSON.parse(body).data;
     if (payment?.live) store(payment); // A test payment must ship no goods.
+    else if (payment) console.log('order', payment.order ?? payment.reference, 'is a test, with a net of', payment.net);
     response.writeHead(204).end();
   } catch (error) {
     response.writeHead(500).end(error.message); // The inbox will try again.

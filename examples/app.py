@@ -38,12 +38,17 @@ def store(payment):
 class App(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"  # Keeps connections open.
 
+    def log_request(self, *_):
+        pass
+
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         authentic = is_authentic(self.headers, body)
         payment = json.loads(body)["data"].get("payment") if authentic else None
         if payment and payment["live"]:  # A test payment must ship no goods.
             store(payment)
+        elif payment:
+            print("order", payment["order"] or payment["reference"], "is a test, with a net of", payment["net"], flush=True)
         self.send_response(200 if authentic else 401)
         self.send_header("Content-Length", "0")
         self.end_headers()

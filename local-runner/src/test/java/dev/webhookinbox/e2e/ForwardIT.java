@@ -157,7 +157,8 @@ final class ForwardIT {
           .with("WEBHOOK_FORWARD_KEY_PREVIOUS", App.KEY)
           .out("forwards retry --since 2020-01-01 --as-new");
 
-      assertThat(example.read("out").lines().skip(1)).containsExactly("order 1042 is paid");
+      assertThat(example.read("out").lines().skip(1).filter(line -> !line.contains("is a test")))
+          .containsExactly("order 1042 is paid");
       assertThat(
               shell
                   .with("WEBHOOK_FORWARD_KEY", OTHER_KEY)

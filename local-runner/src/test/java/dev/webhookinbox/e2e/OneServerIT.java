@@ -221,12 +221,12 @@ final class OneServerIT {
         .contains("compressed with gzip");
   }
 
-  /** The block of docs/deploy.md, with our ports and certificate, and a port without TLS. */
+  /** The block of docs/guides/deploy.md, with our ports and certificate, and a port without TLS. */
   private RunningServer startNginx(Path program, int upstream) throws Exception {
     Certificate certificate = Certificate.create(folder, "nginx");
     int port = Scratch.port();
     String block =
-        Files.readString(Product.MODULE.resolveSibling("docs/deploy.md"))
+        Files.readString(Product.MODULE.resolveSibling("docs/guides/deploy.md"))
             .split("```nginx\n", 2)[1]
             .split("```", 2)[0]
             .replace(":8080", ":" + upstream)
