@@ -25,13 +25,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adyen's standard notifications. A payment is named by its authorisation. Only signed fields make
- * an event new, so a replay with other unsigned ones books nothing by itself.
+ * Adyen's standard notifications. A payment's reference is that of its authorisation. An event's id
+ * is made of signed fields alone, so a replay that alters the unsigned fields is not booked as a
+ * new event.
  */
 final class Adyen implements Provider {
   private static final String ITEM = AdyenSignature.ITEMS + "/0" + AdyenSignature.ITEM;
 
-  /** Where its minor units are not ISO's. */
+  /** The currencies for which Adyen's number of decimals differs from ISO 4217's. */
   private static final Map<String, Integer> DECIMALS =
       Map.of("CLP", 2, "ISK", 2, "CVE", 0, "IDR", 0);
 
@@ -54,7 +55,7 @@ final class Adyen implements Provider {
           "CHARGEBACK_REVERSED",
           "SECOND_CHARGEBACK");
 
-  /** These have a reference too, though they concern no payment. */
+  /** These event types carry a reference, but it is not a payment's. */
   private static final Pattern OTHER_TYPES =
       Pattern.compile("(REPORT|ORDER|OFFER|PAYOUT|PAIDOUT)_.*");
 
@@ -76,33 +77,22 @@ final class Adyen implements Provider {
   }
 
   @Override
-  public String batch() {
-    return AdyenSignature.ITEMS;
-  }
-
-  @Override
   public boolean isSlowToVerify() {
     return true;
   }
 
   @Override
-  public Field id() {
-    return new Field.Joined(
-        List.of(
-            ITEM + "/eventCode",
-            ITEM + "/pspReference",
-            ITEM + "/success",
-            ITEM + "/merchantAccountCode"));
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody(ITEM + "/eventCode");
-  }
-
-  @Override
-  public String time() {
-    return ITEM + "/eventDate";
+  public Envelope envelope() {
+    return new Envelope(
+        new Field.Joined(
+            List.of(
+                ITEM + "/eventCode",
+                ITEM + "/pspReference",
+                ITEM + "/success",
+                ITEM + "/merchantAccountCode")),
+        Field.inBody(ITEM + "/eventCode"),
+        ITEM + "/eventDate",
+        AdyenSignature.ITEMS);
   }
 
   @Override

@@ -95,7 +95,10 @@ record AdyenSignature(Verifier hmac) implements Verifier {
         .toList();
   }
 
-  /** Anyone can have this run, so it takes one body at a time, of bounded size. */
+  /**
+   * Parses a body before it is authenticated. Anyone can cause that work, so the body's size is
+   * limited, and only one is parsed at a time.
+   */
   private static synchronized List<Delivery> items(Delivery delivery) throws Refusal {
     if (delivery.body().length > MAX_BODY_BYTES) {
       throw new Refusal(

@@ -10,7 +10,7 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One source's way to its provider's API.
+ * What one source needs to call its provider's API.
  *
  * @param live whether what it lists is live money
  */

@@ -23,7 +23,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects what one event says of one payment. A provider first says when and whose, and then what.
+ * Collects what one event says of one payment. A provider sets the mode, account and time first,
+ * because the entries that it then adds take those values.
  */
 final class Booking {
   private final String source;
@@ -113,9 +114,9 @@ final class Booking {
   }
 
   /**
-   * Reverses the refund or chargeback that was added last. An event that undoes one books both, so
-   * that the total is the same whether the event that told of the original comes earlier, later or
-   * never.
+   * Reverses the refund or chargeback that was added last. An event that undoes one books both the
+   * original and its reversal, so that the total is the same whether the original's own event comes
+   * earlier, later or never.
    */
   void undo() {
     Entry original = entries.get(entries.size() - 1);
@@ -147,7 +148,8 @@ final class Booking {
   }
 
   /**
-   * An event that names a payment says at least that it exists, even with no money and no labels.
+   * An event that names a payment always yields an observation, even with no money and no labels,
+   * so that the payment is known to exist.
    */
   Context context(Origin origin, @Nullable Seal seal) {
     List<Observation> all = new ArrayList<>(observations);

@@ -73,13 +73,8 @@ final class Custom implements Provider {
   }
 
   @Override
-  public @Nullable Field id() {
-    return id;
-  }
-
-  @Override
-  public Field type() {
-    return type;
+  public Envelope envelope() {
+    return new Envelope(id, type, "", batch);
   }
 
   @Override
@@ -89,7 +84,10 @@ final class Custom implements Provider {
         : Json.NOTHING;
   }
 
-  /** We cannot know that the id is unique: it may name the order, or the subscription. */
+  /**
+   * The fingerprint covers the whole content, because the id may not be unique: it could name an
+   * order or a subscription.
+   */
   @Override
   public String fingerprint(String type, Json event, byte[] content) {
     return Sha256.of("", content);
@@ -98,11 +96,6 @@ final class Custom implements Provider {
   @Override
   public List<String> headers() {
     return List.of("Content-Type");
-  }
-
-  @Override
-  public @Nullable String batch() {
-    return batch;
   }
 
   @Override
@@ -153,7 +146,10 @@ final class Custom implements Provider {
     return null;
   }
 
-  /** Commas, semicolons and spaces all part a header's items, unless the prefix holds them. */
+  /**
+   * Commas, semicolons and spaces all separate a header's items, except those that occur in the
+   * prefix.
+   */
   private static Header header(Options options, String group, String meaning) {
     String name = options.get(group + "HEADER", "");
     if (!HEADER_NAME.matcher(name).matches()) {

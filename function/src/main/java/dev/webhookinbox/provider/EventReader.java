@@ -19,6 +19,7 @@ import java.util.List;
 final class EventReader {
   private final String source;
   private final Provider provider;
+  private final Envelope envelope;
   private final boolean idIsSigned;
 
   private final List<String> headers = new ArrayList<>();
@@ -26,10 +27,11 @@ final class EventReader {
   EventReader(String source, Provider provider, boolean signsIdInHeader) {
     this.source = source;
     this.provider = provider;
-    Field id = provider.id();
+    envelope = provider.envelope();
+    Field id = envelope.id();
     idIsSigned = id instanceof Field.InHeader ? signsIdInHeader : id != null;
     headers.addAll(id == null ? List.of() : id.headers());
-    headers.addAll(provider.type().headers());
+    headers.addAll(envelope.type().headers());
     headers.addAll(provider.headers());
   }
 
@@ -37,18 +39,14 @@ final class EventReader {
   Reading read(Delivery delivery, Origin origin, boolean sandbox) {
     try {
       Json body = provider.parse(delivery);
-      String batch = provider.batch();
+      String batch = envelope.batch();
       if (batch == null || body.at(batch).elements().size() == 1) {
         return event(body, delivery, origin, sandbox);
       }
       List<Event> events = new ArrayList<>();
       for (byte[] part : body.split(batch)) {
-        Reading reading =
-            event(
-                Json.parse(part),
-                new Delivery(delivery.headers(), part, delivery.receivedAt()),
-                origin,
-                sandbox);
+        Delivery alone = new Delivery(delivery.headers(), part, delivery.receivedAt());
+        Reading reading = event(Json.parse(part), alone, origin, sandbox);
         if (reading instanceof Unusable unusable) {
           throw new Refusal(
               unusable.problem().code(),
@@ -74,12 +72,12 @@ final class EventReader {
     Delivery kept = delivery.keeping(headers);
     // An event is the same whichever batch it comes in.
     byte[] content =
-        provider.batch() == null ? delivery.body() : body.at(provider.batch() + "/0").bytes();
+        envelope.batch() == null ? delivery.body() : body.at(envelope.batch() + "/0").bytes();
     String id = "";
     String type = "";
     try {
       type = type(body, kept);
-      Field field = provider.id();
+      Field field = envelope.id();
       String senderId = null;
       if (field != null && idIsSigned) {
         id = field.read(body, kept);
@@ -90,8 +88,9 @@ final class EventReader {
       }
       Booking booking = new Booking(source, sandbox, kept);
       observe(type, body, booking);
-      // A payment provider's body has its own id and time. Another's may well come twice, as two
-      // events.
+      // A payment provider's body contains its own id and time, so an equal body is a repeat.
+      // Any other sender may mean one body as two events, so a copy with another id or type is
+      // held.
       Seal seal =
           idIsSigned || !provider.moneyTypes().isEmpty()
               ? null
@@ -135,7 +134,7 @@ final class EventReader {
   /** Where no money is at stake, an event is worth keeping even without its type. */
   private String type(Json body, Delivery delivery) throws Refusal {
     return provider.moneyTypes().isEmpty()
-        ? requireNonNullElse(provider.type().find(body, delivery), Provider.UNTYPED)
-        : provider.type().read(body, delivery);
+        ? requireNonNullElse(envelope.type().find(body, delivery), Provider.UNTYPED)
+        : envelope.type().read(body, delivery);
   }
 }

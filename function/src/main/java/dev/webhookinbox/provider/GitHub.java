@@ -27,13 +27,8 @@ final class GitHub implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inHeader("X-GitHub-Delivery");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inHeader("X-GitHub-Event");
+  public Envelope envelope() {
+    return new Envelope(Field.inHeader("X-GitHub-Delivery"), Field.inHeader("X-GitHub-Event"), "");
   }
 
   @Override
@@ -46,7 +41,8 @@ final class GitHub implements Provider {
   }
 
   /**
-   * A hook may be set to send its JSON as a form field. The signed bytes tell; a header may lie.
+   * A hook may be set to send its JSON as a form field. The body's first bytes decide which it is,
+   * since they are signed and the content type is not.
    */
   @Override
   public Json parse(Delivery delivery) throws Refusal {

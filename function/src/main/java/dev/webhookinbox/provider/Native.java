@@ -26,13 +26,8 @@ final class Native implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inBody("/id");
-  }
-
-  @Override
-  public Field type() {
-    return new Field.Fixed(TYPE);
+  public Envelope envelope() {
+    return new Envelope(Field.inBody("/id"), new Field.Fixed(TYPE), "");
   }
 
   @Override

@@ -19,9 +19,12 @@ public interface Options {
   void reject(String key, String fix);
 
   /** Notes that a setting is doubtful. The start goes on. */
-  void warn(String key, String doubt);
+  void warn(String key, String warning);
 
-  /** For a secret of free text, which may hold a # of its own. */
+  /**
+   * Warns of a value that seems to end in a comment. It is not rejected, since a secret of free
+   * text may contain a #.
+   */
   default void warnOfComment(String key) {
     if (get(key, "").matches(".*\\s#.*")) {
       warn(key, "it seems to end in a comment, which counts as a part of the value");

@@ -29,23 +29,13 @@ final class Paddle implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inBody("/event_id");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody("/event_type");
+  public Envelope envelope() {
+    return new Envelope(Field.inBody("/event_id"), Field.inBody("/event_type"), "/occurred_at");
   }
 
   @Override
   public List<String> moneyTypes() {
     return List.of("transaction.completed", "adjustment.created", "adjustment.updated");
-  }
-
-  @Override
-  public String time() {
-    return "/occurred_at";
   }
 
   @Override
@@ -105,7 +95,8 @@ final class Paddle implements Provider {
           case "chargeback_reverse", "chargeback_warning_reverse" -> Kind.CHARGEBACK_REVERSAL;
           default -> throw action.expected("a known kind of adjustment");
         };
-    // Its event may be that of its reversal, months later.
+    // A chargeback is dated by its creation, since the event may come from its reversal months
+    // later.
     if (kind == Kind.CHARGEBACK && adjustment.at("/created_at").isPresent()) {
       booking.at(adjustment.at("/created_at"));
     }

@@ -62,7 +62,7 @@ final class PayPal implements Provider {
     return new PayPalSignature(secret, pinned, certificates);
   }
 
-  /** It retries for three days, perhaps under the time of the first attempt. */
+  /** PayPal retries for three days, and a retry may carry the time of the first attempt. */
   @Override
   public Duration window() {
     return Duration.ofDays(4);
@@ -79,13 +79,8 @@ final class PayPal implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inBody("/id");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody("/event_type");
+  public Envelope envelope() {
+    return new Envelope(Field.inBody("/id"), Field.inBody("/event_type"), "/create_time");
   }
 
   @Override
@@ -104,11 +99,6 @@ final class PayPal implements Provider {
         "PAYMENT.SALE.REVERSED",
         "PAYMENT.REFUND.FAILED",
         "CUSTOMER.DISPUTE.RESOLVED");
-  }
-
-  @Override
-  public String time() {
-    return "/create_time";
   }
 
   @Override
@@ -236,7 +226,7 @@ final class PayPal implements Provider {
     return Json.first(amount.at("/currency"), amount.at("/currency_code"));
   }
 
-  /** What goes out comes with either sign. */
+  /** PayPal gives an outflow either sign, so its absolute value is taken. */
   static Money money(Json amount, boolean outflow) throws Refusal {
     Json value = Json.first(amount.at("/total"), amount.at("/value"));
     Currency currency = Monies.currency(currency(amount));

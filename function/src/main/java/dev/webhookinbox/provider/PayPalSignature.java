@@ -77,7 +77,7 @@ record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates c
 
   static final String CERTIFICATE_URL = "PAYPAL-CERT-URL";
 
-  /** The request names one too, but is not believed. */
+  /** The request names an algorithm too. That name is ignored, since a forger could choose it. */
   private static final String ALGORITHM = "SHA256withRSA";
 
   private static final Header ID = Header.named("PAYPAL-TRANSMISSION-ID");
@@ -116,7 +116,10 @@ record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates c
     }
   }
 
-  /** A key of another size or kind cannot try the signature. It throws only if none can. */
+  /**
+   * A key of the wrong size or kind cannot check the signature at all. This throws only if that is
+   * true of every key.
+   */
   private static boolean anyVerifies(List<X509Certificate> trusted, byte[] text, byte[] signature)
       throws GeneralSecurityException {
     int unfit = 0;

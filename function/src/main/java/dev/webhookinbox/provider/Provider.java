@@ -17,7 +17,10 @@ interface Provider {
   /** The type of an event that names none. */
   String UNTYPED = "event";
 
-  /** How deliveries are signed. Throws, in words that do not show it, if the secret is no key. */
+  /**
+   * Returns the verifier of this sender's signatures. If the secret is not a valid key, it throws
+   * with a message that does not show the secret.
+   */
   Verifier verifier(Secret secret) throws GeneralSecurityException;
 
   /** Whether verifying can cost more than an HMAC: a fetch, a parse, or a public key's check. */
@@ -25,10 +28,7 @@ interface Provider {
     return false;
   }
 
-  /** Where the sender's id for the event is, if it has one. */
-  @Nullable Field id();
-
-  Field type();
+  Envelope envelope();
 
   /** The event types that move money. Others are stored and book nothing. */
   default List<String> moneyTypes() {
@@ -36,14 +36,15 @@ interface Provider {
   }
 
   /**
-   * Says which payment an event of any type is {@link Booking#about about}, whose that is, and then
-   * the event's mode, account and time. A refusal holds the event only if its type moves money.
+   * Sets the payment that an event of any type is {@link Booking#about about}, that payment's
+   * labels, and then the event's mode, account and time. If this refuses, the event is held only if
+   * its type moves money.
    */
   default void relate(String type, Json event, Booking booking) throws Refusal {}
 
   /**
-   * Says what an event of one of the {@link #moneyTypes} tells of money. It follows {@link
-   * #relate}.
+   * Adds the entries and observations of an event of one of the {@link #moneyTypes}. It is called
+   * after {@link #relate}.
    */
   default void book(String type, Json event, Booking booking) throws Refusal {}
 
@@ -54,19 +55,6 @@ interface Provider {
 
   /** Its API, with this key; null if sync does not know it. */
   default @Nullable Api api(Secret key) {
-    return null;
-  }
-
-  /** The pointer to the time at which an event occurred. Empty if its body has none. */
-  default String time() {
-    return "";
-  }
-
-  /**
-   * The pointer to an array of events, if one body may hold several. Each is then read as its only
-   * element.
-   */
-  default @Nullable String batch() {
     return null;
   }
 
@@ -94,7 +82,10 @@ interface Provider {
     return Json.parse(delivery.body());
   }
 
-  /** A provider's id names one event, whose bytes may change from one attempt to the next. */
+  /**
+   * By default only the type is hashed, because a provider's id names one event, whose bytes may
+   * change from one attempt to the next.
+   */
   default String fingerprint(String type, Json event, byte[] content) throws Refusal {
     return Sha256.of(type);
   }

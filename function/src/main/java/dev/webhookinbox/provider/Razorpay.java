@@ -33,13 +33,9 @@ final class Razorpay implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inHeader("X-Razorpay-Event-Id");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody("/event");
+  public Envelope envelope() {
+    return new Envelope(
+        Field.inHeader("X-Razorpay-Event-Id"), Field.inBody("/event"), "/created_at");
   }
 
   @Override
@@ -51,11 +47,6 @@ final class Razorpay implements Provider {
         "refund.failed",
         "payment.dispute.lost",
         "payment.dispute.won");
-  }
-
-  @Override
-  public String time() {
-    return "/created_at";
   }
 
   @Override
@@ -120,7 +111,10 @@ final class Razorpay implements Provider {
     }
   }
 
-  /** Razorpay says that it refunds the customer then, and not whether a refund's event follows. */
+  /**
+   * Records a lost dispute. Razorpay says that it then refunds the customer, but not whether it
+   * also sends an event for that refund.
+   */
   private static void lost(Json dispute, Booking booking) throws Refusal {
     Entry taken = booking.entries().get(0);
     Json created = dispute.at("/created_at");

@@ -5,8 +5,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * What people paste in place of a signing secret. It would start cleanly, and refuse every
- * delivery.
+ * Rejects what people paste by mistake in place of a signing secret. With such a value the inbox
+ * would start cleanly, and then refuse every delivery.
  */
 final class SecretMistakes {
   /** By provider, how its other credentials and ids begin. */
@@ -19,7 +19,7 @@ final class SecretMistakes {
           "shopify", "shpat_",
           "paypal", "[AE][\\w-]{79}");
 
-  /** These make their secrets themselves, and never put a # in one. */
+  /** These providers generate their secrets, and never put a # in one. */
   private static final Set<String> MAKE_THEIR_OWN =
       Set.of("stripe", "paddle", "square", "shopify", "paypal", "adyen");
 

@@ -19,7 +19,10 @@ import java.util.List;
 final class Shopify implements Provider {
   private static final String TRANSACTION = "order_transactions/create";
 
-  /** These were counted when they were bought, if they were ever money. */
+  /**
+   * Payments through these gateways are not booked, since any money was counted when the card or
+   * credit was bought.
+   */
   private static final List<String> PREPAID =
       List.of("gift_card", "shopify_store_credit", "store_credit");
 
@@ -29,13 +32,11 @@ final class Shopify implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inHeader("X-Shopify-Webhook-Id", "X-Shopify-Event-Id");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inHeader("X-Shopify-Topic");
+  public Envelope envelope() {
+    return new Envelope(
+        Field.inHeader("X-Shopify-Webhook-Id", "X-Shopify-Event-Id"),
+        Field.inHeader("X-Shopify-Topic"),
+        "");
   }
 
   @Override

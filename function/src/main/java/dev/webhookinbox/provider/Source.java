@@ -39,6 +39,7 @@ public final class Source {
   private final String name;
   private final String providerName;
   private final Provider provider;
+  private final Envelope envelope;
   private final Keyring keyring;
   private final EventReader reader;
   private final @Nullable ApiAccess api;
@@ -50,6 +51,7 @@ public final class Source {
     this.name = name;
     this.providerName = providerName;
     this.provider = provider;
+    envelope = provider.envelope();
     Window window =
         new Window(
             options.number(
@@ -164,7 +166,9 @@ public final class Source {
     return provider.challenge(delivery);
   }
 
-  /** A longer silence needs attention; null if none does. */
+  /**
+   * How long the source may deliver nothing before it needs attention; null if there is no limit.
+   */
   public @Nullable Duration quietAfter() {
     return quietHours == 0 ? null : Duration.ofHours(quietHours);
   }
@@ -195,9 +199,9 @@ public final class Source {
   /** When an event says that it occurred, if it does. */
   public Optional<Instant> occurredAt(byte[] body) {
     try {
-      return provider.time().isEmpty()
+      return envelope.time().isEmpty()
           ? Optional.empty()
-          : Optional.of(Json.pick(body, provider.time()).time());
+          : Optional.of(Json.pick(body, envelope.time()).time());
     } catch (Refusal none) {
       return Optional.empty();
     }
@@ -215,7 +219,10 @@ public final class Source {
         : "set " + variable("API_KEY") + " to turn sync on";
   }
 
-  /** Why a captured delivery's signature fails. This is one of {@code sources}. */
+  /**
+   * Explains why a captured delivery's signature fails. It also tries the secrets of the other
+   * {@code sources}.
+   */
   public Diagnosis diagnose(Delivery delivery, Collection<Source> sources) {
     Map<String, Keyring> others = new LinkedHashMap<>();
     for (Source other : sources) {
@@ -269,10 +276,10 @@ public final class Source {
   /** The headers in which this sender puts an event's id and type, if it does. */
   public Map<String, List<String>> headers(@Nullable String id, @Nullable String type) {
     Map<String, List<String>> headers = new HashMap<>();
-    if (id != null && provider.id() instanceof Field.InHeader field) {
+    if (id != null && envelope.id() instanceof Field.InHeader field) {
       field.header().write(id, headers);
     }
-    if (type != null && provider.type() instanceof Field.InHeader field) {
+    if (type != null && envelope.type() instanceof Field.InHeader field) {
       field.header().write(type, headers);
     }
     return headers;
@@ -280,12 +287,12 @@ public final class Source {
 
   /** Whether {@link #sign} has a use for the id. */
   public boolean sendsIdInHeader() {
-    return provider.id() instanceof Field.InHeader;
+    return envelope.id() instanceof Field.InHeader;
   }
 
   /** Whether {@link #sign} needs to be told the type. */
   public boolean sendsTypeInHeader() {
-    return provider.type() instanceof Field.InHeader;
+    return envelope.type() instanceof Field.InHeader;
   }
 
   @Override

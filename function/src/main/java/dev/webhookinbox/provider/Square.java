@@ -32,13 +32,8 @@ final class Square implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inBody("/event_id");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody("/type");
+  public Envelope envelope() {
+    return new Envelope(Field.inBody("/event_id"), Field.inBody("/type"), "/created_at");
   }
 
   @Override
@@ -56,11 +51,6 @@ final class Square implements Provider {
   @Override
   public List<String> headers() {
     return List.of(ENVIRONMENT);
-  }
-
-  @Override
-  public String time() {
-    return "/created_at";
   }
 
   @Override

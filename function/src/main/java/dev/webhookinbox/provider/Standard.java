@@ -38,18 +38,8 @@ final class Standard implements Provider {
   }
 
   @Override
-  public Field id() {
-    return new Field.InHeader(header("id"));
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody("/type");
-  }
-
-  @Override
-  public String time() {
-    return "/timestamp";
+  public Envelope envelope() {
+    return new Envelope(new Field.InHeader(header("id")), Field.inBody("/type"), "/timestamp");
   }
 
   @Override

@@ -46,23 +46,13 @@ final class Stripe implements Provider {
   }
 
   @Override
-  public Field id() {
-    return Field.inBody("/id");
-  }
-
-  @Override
-  public Field type() {
-    return Field.inBody("/type");
+  public Envelope envelope() {
+    return new Envelope(Field.inBody("/id"), Field.inBody("/type"), "/created");
   }
 
   @Override
   public List<String> moneyTypes() {
     return MONEY_TYPES;
-  }
-
-  @Override
-  public String time() {
-    return "/created";
   }
 
   @Override
