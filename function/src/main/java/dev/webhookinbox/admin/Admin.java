@@ -28,7 +28,7 @@ import java.util.Set;
 
 /** The routes under {@code /admin}. All but the page's own files need the token. */
 public final class Admin {
-  /** What the page needs first. It asks nothing of the database. */
+  /** The page loads this first. It needs no database, so the page opens during an outage too. */
   private record Setup(boolean readOnly, String zone, Set<String> sources) {}
 
   /** The page's files, by their endings. */
@@ -139,7 +139,8 @@ public final class Admin {
   }
 
   /**
-   * Servers refuse some ids in a path, such as those with a slash, so the query takes precedence.
+   * Collects the arguments from the path and the query. The query overrides the path, because
+   * servers refuse some ids in a path, such as those with a slash.
    */
   private static Arguments arguments(Routes.Route route, String path, HttpRequest request) {
     Arguments arguments = new Arguments();

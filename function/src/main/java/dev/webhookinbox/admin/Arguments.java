@@ -41,8 +41,8 @@ public final class Arguments {
   }
 
   /**
-   * For an operation that changes things: a script's unset variable must not widen it to
-   * everything.
+   * Refuses an argument that is empty. An operation that changes data calls this, so that a
+   * script's unset variable cannot make it act on everything.
    */
   Arguments refuseBlanks() {
     return refuseBlanks(blanks.stream());
@@ -57,7 +57,10 @@ public final class Arguments {
     return this;
   }
 
-  /** A mistyped filter would otherwise list everything, and a misplaced dry_run be ignored. */
+  /**
+   * Refuses any argument that is not one of {@code names}. Otherwise a mistyped filter would list
+   * everything, and a misplaced dry_run would be ignored.
+   */
   void allow(String... names) {
     for (String given : Stream.concat(values.keySet().stream(), blanks.stream()).toList()) {
       if (!List.of(names).contains(given)) {
@@ -115,7 +118,10 @@ public final class Arguments {
     return name("source");
   }
 
-  /** A seller's id; or empty text for {@code own}, which is the money that is no seller's. */
+  /**
+   * Returns a seller's id. The word {@code own} means the money that belongs to no seller, and
+   * gives empty text.
+   */
   @Nullable String account() {
     String account = values.get("account");
     return account == null ? null : account.strip().replaceFirst("(?i)^own$", "");

@@ -27,11 +27,11 @@ final class Attention {
   private static final Duration LATE = Duration.ofMinutes(15);
   private static final Duration STALE = Sync.INTERVAL.multipliedBy(4);
 
-  /** Fewer refusals may be a stranger's probes. */
-  private static final int REFUSALS_OF_A_RUN = 5;
+  /** This many refusals in a row need attention. Fewer may be only a stranger's probes. */
+  private static final int MIN_REFUSALS = 5;
 
-  /** A provider's retries come within a day of each other. */
-  private static final Duration RUN_LAPSES = Duration.ofDays(1);
+  /** A provider retries at least once a day, so an older refusal is no longer a current fault. */
+  private static final Duration REFUSALS_EXPIRE = Duration.ofDays(1);
 
   /** What needs a person. */
   final List<Concern> needed = new ArrayList<>();
@@ -87,13 +87,7 @@ final class Attention {
       failing.add(new Concern(Kind.SYNC_STALE, source, null, null, 1, message));
     }
     if (sync.differences() > 0) {
-      add(
-          Kind.SYNC_DIFFERS,
-          source,
-          sync.differences(),
-          "The provider disagrees with the books on "
-              + count(sync.differences(), "point", "points")
-              + ".");
+      add(Kind.SYNC_DIFFERS, source, sync.differences(), disagreement(sync.differences()) + ".");
     }
     if (sync.endpointDisabled()) {
       add(
@@ -225,7 +219,7 @@ final class Attention {
   }
 
   void refusals(Activity.Run run) {
-    if (!isOlder(run.latest().at(), RUN_LAPSES)) {
+    if (!isOlder(run.latest().at(), REFUSALS_EXPIRE)) {
       String message =
           (run.length() == 1
                   ? "The last delivery was"
@@ -233,9 +227,13 @@ final class Attention {
               + " refused; "
               + run.latest().message()
               + ".";
-      (run.length() >= REFUSALS_OF_A_RUN ? needed : failing)
+      (run.length() >= MIN_REFUSALS ? needed : failing)
           .add(new Concern(Kind.REFUSED, run.latest().source(), null, null, run.length(), message));
     }
+  }
+
+  static String disagreement(long points) {
+    return "The provider disagrees with the books on " + count(points, "point", "points");
   }
 
   static String count(long number, String one, String many) {

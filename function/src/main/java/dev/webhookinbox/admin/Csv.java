@@ -36,8 +36,9 @@ public final class Csv {
   private final boolean decimalComma;
 
   /**
-   * Takes the argument {@code locale}. With one, the file is as Excel wants it there: a byte order
-   * mark, times in {@code zone} with no offset, and semicolons where the comma is in the numbers.
+   * Consumes the argument {@code locale}. If it is given, the file is written for Excel in that
+   * locale: it has a byte order mark, its times are in {@code zone} with no offset, and semicolons
+   * separate its cells if numbers have a decimal comma.
    */
   Csv(Arguments arguments, ZoneId zone) {
     this.zone = zone;
@@ -59,7 +60,10 @@ public final class Csv {
     decimalComma = commas.contains(true);
   }
 
-  /** Two capitals may be a language or a country: UK is Ukrainian, and what people call Britain. */
+  /**
+   * Returns the locales that the operator may have meant. Two capitals can name a language or a
+   * country: UK is the code of Ukrainian, and also what people call Britain.
+   */
   private static Stream<Locale> meanings(String typed) {
     String tag = typed.strip().replace('_', '-').replaceFirst("\\..*", "");
     Locale language = Locale.forLanguageTag(tag);
@@ -84,17 +88,25 @@ public final class Csv {
     if (withHeader) {
       out.print((forExcel ? "\uFEFF" : "") + String.join(separator, sheet.columns()) + '\n');
     }
+    printAll(sheet.rows().map(row -> line(row, sheet.columns().size(), separator)), out);
+  }
+
+  /** Prints an export, and returns false if it stopped early because nobody reads it any more. */
+  static boolean printAll(Stream<String> texts, PrintStream out) {
     long written = 0;
-    for (Iterator<List<@Nullable Object>> rows = sheet.rows().iterator(); rows.hasNext(); ) {
-      List<@Nullable Object> row = rows.next();
-      out.print(
-          IntStream.range(0, sheet.columns().size())
-              .mapToObj(i -> cell(Sheet.cell(row, i)))
-              .collect(Collectors.joining(separator, "", "\n")));
+    for (Iterator<String> all = texts.iterator(); all.hasNext(); ) {
+      out.print(all.next());
       if (++written % Listings.MAX_LIMIT == 0 && out.checkError()) {
-        return; // The reader has left.
+        return false;
       }
     }
+    return true;
+  }
+
+  private String line(List<@Nullable Object> row, int columns, String separator) {
+    return IntStream.range(0, columns)
+        .mapToObj(i -> cell(Sheet.cell(row, i)))
+        .collect(Collectors.joining(separator, "", "\n"));
   }
 
   /** Text gets an apostrophe wherever a formula could begin. */

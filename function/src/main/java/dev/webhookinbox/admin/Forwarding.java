@@ -1,6 +1,5 @@
 package dev.webhookinbox.admin;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -44,8 +43,8 @@ public final class Forwarding {
   }
 
   /**
-   * Tries now, for up to {@code patience}. Unless it names some events, it retries those that wait
-   * or have failed.
+   * Sends events now, for up to {@code patience}. If the arguments name no events, it retries those
+   * that are waiting or have failed.
    */
   public Retried retry(Arguments arguments, Duration patience) {
     arguments
@@ -53,12 +52,7 @@ public final class Forwarding {
         .allow("source", "destination", "id", "type", "since", "until", "as_new", "dry_run");
     List<Destination> chosen = chosen(arguments);
     Predicate<Forwards.Summary> ours =
-        summary ->
-            chosen.stream()
-                .anyMatch(
-                    each ->
-                        each.name().equals(summary.destination())
-                            && each.source().name().equals(summary.source()));
+        summary -> !matching(chosen, summary.source(), summary.destination()).isEmpty();
     Resend resend = resend(arguments);
     boolean dryRun = arguments.flag("dry_run");
     Forwards forwards = new Forwards(inbox.database());
@@ -68,47 +62,42 @@ public final class Forwarding {
     Forwards.Page before = forwards.list(0, Listings.DEFAULT_LIMIT, ours);
     List<Forwards.Item> first = new ArrayList<>();
     AtomicLong matched = new AtomicLong();
-    for (Destination each : resend == null ? List.<Destination>of() : chosen) {
-      requireNonNull(resend)
-          .run(
-              inbox.database(),
-              each,
-              dryRun,
-              event -> {
-                if (matched.incrementAndGet() <= Listings.DEFAULT_LIMIT) {
-                  first.add(Forwards.Item.queued(event, each.name()));
-                }
-              });
-    }
     if (resend == null) {
       first.addAll(before.forwards());
-      before
-          .destinations()
-          .forEach(each -> matched.addAndGet(each.queued() + each.waiting() + each.failed()));
-    } else if (resend.id() != null && matched.get() == 0) {
-      throw notToBeSent(resend.id(), chosen);
+      for (Forwards.Summary each : before.destinations()) {
+        matched.addAndGet(each.queued() + each.waiting() + each.failed());
+      }
+    } else {
+      for (Destination each : chosen) {
+        resend.run(
+            inbox.database(),
+            each,
+            dryRun,
+            event -> {
+              if (matched.incrementAndGet() <= Listings.DEFAULT_LIMIT) {
+                first.add(Forwards.Item.queued(event, each.name()));
+              }
+            });
+      }
+      if (resend.id() != null && matched.get() == 0) {
+        throw notToBeSent(resend.id(), chosen);
+      }
     }
     if (dryRun) {
       return new Retried(new Forwards.Page(first, before.destinations(), 0), matched.get(), true);
     }
     chosen.forEach(forwards::resume);
-    chosen.stream().filter(each -> resend == null).forEach(forwards::retry);
-    drain(
-        chosen,
-        Instant.now().plus(patience),
-        warning -> {}); // Its failures are in what it returns.
+    if (resend == null) {
+      chosen.forEach(forwards::retry);
+    }
+    // Failures are not logged, since the result lists them.
+    drain(chosen, Instant.now().plus(patience), warning -> {});
     return new Retried(forwards.list(0, Listings.DEFAULT_LIMIT, ours), matched.get(), false);
   }
 
   private List<Destination> chosen(Arguments arguments) {
-    String name = arguments.name("destination");
     List<Destination> chosen =
-        destinations.stream()
-            .filter(
-                each ->
-                    arguments.source() == null || each.source().name().equals(arguments.source()))
-            .filter(each -> name == null || each.name().equals(name))
-            .toList();
+        matching(destinations, arguments.source(), arguments.name("destination"));
     if (chosen.isEmpty()) {
       throw UsageException.notFound(
           destinations.isEmpty()
@@ -119,6 +108,15 @@ public final class Forwarding {
                       .toList());
     }
     return chosen;
+  }
+
+  /** A null source or name matches any. */
+  private static List<Destination> matching(
+      List<Destination> all, @Nullable String source, @Nullable String name) {
+    return all.stream()
+        .filter(each -> source == null || each.source().name().equals(source))
+        .filter(each -> name == null || each.name().equals(name))
+        .toList();
   }
 
   /** Null if the arguments name no events. */
@@ -157,7 +155,7 @@ public final class Forwarding {
             "no source that is forwarded has an event " + Printable.quoted(id));
   }
 
-  /** Gives up one event that is owed. Returns for how many destinations. */
+  /** Gives up sending one event, and returns the number of destinations that were owed it. */
   public int dismiss(Arguments arguments) {
     arguments.refuseBlanks().allow("source", "destination", "id");
     String id = arguments.required("id", "an event's id");
@@ -170,7 +168,10 @@ public final class Forwarding {
     return dismissed;
   }
 
-  /** For a destination whose setting has been removed: until this, its events are kept for it. */
+  /**
+   * Forgets a destination whose setting has been removed. Until then, the inbox keeps the events
+   * that it is owed.
+   */
   public boolean stop(Arguments arguments) {
     arguments.refuseBlanks().allow("source", "destination");
     if (arguments.text("destination") == null) {
@@ -178,11 +179,7 @@ public final class Forwarding {
     }
     String name = requireNonNullElse(arguments.name("destination"), Destination.DEFAULT);
     String source = arguments.source();
-    if (destinations.stream()
-        .anyMatch(
-            each ->
-                each.name().equals(name)
-                    && (source == null || each.source().name().equals(source)))) {
+    if (!matching(destinations, source, name).isEmpty()) {
       throw new UsageException("that is still set to forward: remove its FORWARD_TO first");
     }
     return new Forwards(inbox.database()).stop(source, name);

@@ -63,12 +63,12 @@ public final class Health {
       String message) {}
 
   /**
-   * It is ok when nothing needs attention.
+   * The inbox's state, which is {@code ok} when nothing needs attention.
    *
    * @param failing what is failing now, and will need attention if it lasts
    * @param checked for each source that books a provider's money, when the two are known to have
    *     agreed
-   * @param notes what that leaves out
+   * @param notes what those checks leave out
    */
   public record Status(
       boolean ok,
@@ -108,8 +108,8 @@ public final class Health {
     Figures figures = null;
     try {
       figures = inbox.database().read(health::read);
-      health.judge(figures);
-      inbox.database().read(health::judgeTheBooks);
+      health.inspect(figures);
+      inbox.database().read(health::inspectBooks);
       inbox.database().checkWritable();
       if (activity != null) {
         inbox
@@ -163,7 +163,7 @@ public final class Health {
         lastDeliveries);
   }
 
-  private void judge(Figures figures) {
+  private void inspect(Figures figures) {
     attention.held(figures.held);
     figures.forwards.forEach(attention::forwards);
     figures.syncs.forEach(attention::sync);
@@ -173,7 +173,7 @@ public final class Health {
             source -> attention.lastDelivery(source, figures.lastDeliveries.get(source.name())));
   }
 
-  private boolean judgeTheBooks(Session session) throws SQLException {
+  private boolean inspectBooks(Session session) throws SQLException {
     Forwards.nearMisses(session, sources.values()).forEach(attention::nearMiss);
     Closings.changed(session).forEach(attention::changedMonth);
     session.scan(

@@ -10,7 +10,6 @@ import dev.webhookinbox.statement.Summaries.Summary;
 import dev.webhookinbox.text.Printable;
 import java.io.PrintStream;
 import java.time.LocalDate;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -19,13 +18,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a period's statements for hledger or Beancount: each opening balance, a transaction for
- * each row, and an exact assertion of each closing balance. A file works alone, and after that of
- * the period before it.
+ * each row, and an exact assertion of each closing balance. A file is valid by itself, and also
+ * when it is loaded after the file of the period before.
  */
 public final class JournalFile {
   private static final String CARRIED = "Equity:Opening-Balances";
 
-  /** By a row's category, and for the balances. The star stands for the source and the seller. */
+  /**
+   * The account's name for each category of row, and for the balances. The star stands for the
+   * source and the seller.
+   */
   private static final Map<String, String> ACCOUNTS =
       Map.of(
           "balance",
@@ -80,17 +82,15 @@ public final class JournalFile {
           .forEach(account -> out.print("account " + account + "\n"));
     }
     report.statements().forEach(summary -> out.print(opening(summary)));
-    long written = 0;
-    for (Iterator<ListedRows.Item> all = rows.iterator(); all.hasNext(); ) {
-      out.print(transaction(all.next()));
-      if (++written % Listings.MAX_LIMIT == 0 && out.checkError()) {
-        return; // The reader has left.
-      }
+    if (Csv.printAll(rows.map(this::transaction), out)) {
+      report.statements().forEach(summary -> out.print(closing(summary)));
     }
-    report.statements().forEach(summary -> out.print(closing(summary)));
   }
 
-  /** hledger sets the balance, which moves nothing if the period before has left it so. */
+  /**
+   * For hledger the opening balance is an assignment, which moves no money if the previous period's
+   * file already ends on that balance.
+   */
   private String opening(Summary summary) {
     if (summary.closing() == null) {
       return "";
@@ -105,7 +105,10 @@ public final class JournalFile {
         + posting(CARRIED, "");
   }
 
-  /** Beancount cannot set a balance, so each file hands its own on, on the day after its last. */
+  /**
+   * Beancount cannot assign a balance. Each file therefore moves its closing balance to equity on
+   * the day after its period, and the next file takes it from there.
+   */
   private String closing(Summary summary) {
     if (summary.closing() == null) {
       return "";
@@ -125,7 +128,7 @@ public final class JournalFile {
 
   private String transaction(ListedRows.Item row) {
     String owner = owner(row.source(), row.account(), row.live());
-    // It begins with a word of ours, since hledger gives a leading * or ( a meaning.
+    // The title begins with our own word, since hledger gives a leading * or ( a meaning.
     String title =
         (row.category() + " " + row.reference() + ", row " + row.id())
             + (row.key() != null || row.type().equals(row.category()) ? "" : ", " + row.type())
@@ -141,7 +144,8 @@ public final class JournalFile {
   }
 
   /**
-   * In hledger a semicolon would begin a comment, whose tags can give a transaction another date.
+   * Escapes the title. In hledger a semicolon would begin a comment, whose tags could give the
+   * transaction another date.
    */
   private String head(LocalDate day, String title) {
     String text = Printable.of(title);

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator can look at. The routes and the commands are thin fronts on this. */
+/** The listings that both the routes and the commands show. */
 public final class Listings {
   /**
    * The totals.
@@ -32,7 +32,7 @@ public final class Listings {
    */
   public record TotalsPage(List<Totals.Total> totals, @Nullable Period period, String zone) {}
 
-  /** The days, and where they begin. */
+  /** The totals of each day, and the time zone that defines those days. */
   public record DaysPage(List<Totals.Day> days, String zone) {}
 
   /** The most rows in a page. */
@@ -50,7 +50,7 @@ public final class Listings {
     this.zone = zone;
   }
 
-  /** Takes the argument {@code locale}. */
+  /** Consumes the argument {@code locale}. */
   public Csv csv(Arguments arguments) {
     return new Csv(arguments, zone(arguments));
   }
@@ -166,7 +166,7 @@ public final class Listings {
     return page;
   }
 
-  /** One step of a search. Payouts are found in the first, by an id or an amount. */
+  /** One step of a search. Only the first step finds payouts, by their id or amount. */
   record SearchPage(@JsonUnwrapped Search.Step step, List<Payouts.Item> payouts) {}
 
   SearchPage search(Arguments arguments) {

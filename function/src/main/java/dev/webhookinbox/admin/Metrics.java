@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.webhookinbox.forward.Forwards;
 import dev.webhookinbox.http.Activity;
 import dev.webhookinbox.http.Answer;
+import dev.webhookinbox.sync.SyncStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -30,17 +31,11 @@ final class Metrics {
         "deliveries_total",
         "counter",
         "Requests that this instance has answered. The source is empty if they named none.");
-    Stream.concat(Stream.of(""), sources.stream())
-        .forEach(
-            source ->
-                OUTCOMES.forEach(
-                    outcome ->
-                        metrics.sample(
-                            activity.count(source, outcome),
-                            "source",
-                            source,
-                            "outcome",
-                            outcome)));
+    for (String source : Stream.concat(Stream.of(""), sources.stream()).toList()) {
+      for (String outcome : OUTCOMES) {
+        metrics.sample(activity.count(source, outcome), "source", source, "outcome", outcome);
+      }
+    }
     metrics
         .family("delivery_seconds_total", "counter", "The time that those answers took.")
         .sample(activity.spent().toNanos() / 1e9);
@@ -64,56 +59,27 @@ final class Metrics {
   private void add(Health.Figures figures) {
     family("forwards", "gauge", "Events that the app does not have yet.");
     for (Forwards.Summary each : figures.forwards()) {
-      sample(
-          each.queued(),
-          "source",
-          each.source(),
-          "destination",
-          each.destination(),
-          "state",
-          "queued");
-      sample(
-          each.waiting(),
-          "source",
-          each.source(),
-          "destination",
-          each.destination(),
-          "state",
-          "waiting");
-      sample(
-          each.failed(),
-          "source",
-          each.source(),
-          "destination",
-          each.destination(),
-          "state",
-          "failed");
+      sample(each, "queued", each.queued());
+      sample(each, "waiting", each.waiting());
+      sample(each, "failed", each.failed());
     }
     family("last_delivery_timestamp_seconds", "gauge", "When a new event was last delivered.");
     figures.lastDeliveries().forEach((source, at) -> sample(at.getEpochSecond(), "source", source));
     family("last_sync_timestamp_seconds", "gauge", "When a sync last completed; 0 if none has.");
-    figures
-        .syncs()
-        .forEach(
-            sync ->
-                sample(
-                    requireNonNullElse(sync.completeAt(), Instant.EPOCH).getEpochSecond(),
-                    "source",
-                    sync.source()));
+    for (SyncStatus sync : figures.syncs()) {
+      Instant completed = requireNonNullElse(sync.completeAt(), Instant.EPOCH);
+      sample(completed.getEpochSecond(), "source", sync.source());
+    }
   }
 
   private Metrics family(String suffix, String type, String help) {
     name = "webhook_inbox_" + suffix;
-    text.append("# HELP ")
-        .append(name)
-        .append(' ')
-        .append(help)
-        .append("\n# TYPE ")
-        .append(name)
-        .append(' ')
-        .append(type)
-        .append('\n');
+    text.append("# HELP %s %s\n# TYPE %s %s\n".formatted(name, help, name, type));
     return this;
+  }
+
+  private void sample(Forwards.Summary of, String state, long count) {
+    sample(count, "source", of.source(), "destination", of.destination(), "state", state);
   }
 
   /** {@code labels} are names and values, in turn. */

@@ -112,41 +112,30 @@ public final class MonthEnd {
   private List<Obstacle> obstacles(Instant now) {
     List<Obstacle> obstacles = new ArrayList<>();
     if (now.toEpochMilli() < period.endMillis()) {
-      obstacles.add(
-          new Obstacle(
-              "month_not_over",
-              null,
-              1,
-              month + " is not over yet in " + period.zone().getId() + "."));
+      String message = month + " is not over yet in " + period.zone().getId() + ".";
+      obstacles.add(new Obstacle("month_not_over", null, 1, message));
     }
-    heldBySource()
-        .forEach(
-            (source, count) ->
-                obstacles.add(
-                    new Obstacle(
-                        Health.Kind.HELD.label(),
-                        source,
-                        count,
-                        Attention.count(count, "held delivery", "held deliveries")
-                            + " may belong to this month.")));
+    heldBySource().forEach((source, count) -> obstacles.add(held(source, count)));
     database
         .read(session -> Differences.countBySource(session, period))
-        .forEach(
-            (source, count) ->
-                obstacles.add(
-                    new Obstacle(
-                        Health.Kind.SYNC_DIFFERS.label(),
-                        source,
-                        count,
-                        "The provider disagrees with the books on "
-                            + Attention.count(count, "point", "points")
-                            + " in this month.")));
+        .forEach((source, count) -> obstacles.add(differences(source, count)));
     return obstacles;
   }
 
+  private static Obstacle held(String source, long count) {
+    String message =
+        Attention.count(count, "held delivery", "held deliveries") + " may belong to this month.";
+    return new Obstacle(Health.Kind.HELD.label(), source, count, message);
+  }
+
+  private static Obstacle differences(String source, long count) {
+    String message = Attention.disagreement(count) + " in this month.";
+    return new Obstacle(Health.Kind.SYNC_DIFFERS.label(), source, count, message);
+  }
+
   /**
-   * Money moves before its event is received, so only what came from the month's start on can be
-   * its.
+   * Counts the held deliveries that may belong to the month. Money moves before its event is
+   * received, so a delivery from before the month's start cannot belong to it.
    */
   private Map<String, Long> heldBySource() {
     HeldDeliveries held = new HeldDeliveries(database);
@@ -164,7 +153,7 @@ public final class MonthEnd {
     return counts;
   }
 
-  /** It may, unless its source or its body shows that it does not. */
+  /** A held delivery may belong to the month unless its source or its body shows otherwise. */
   private boolean mayBelong(HeldDeliveries.Item item, Delivery delivery) {
     Source source = sources.get(item.source());
     if (source == null ? item.source().equals(Source.DEFAULT) : source.isNative()) {
@@ -184,8 +173,8 @@ public final class MonthEnd {
   }
 
   /**
-   * A movement belongs to its own month. Other news, such as a running sum, can mend an earlier
-   * one.
+   * A movement of money affects only its own month. Any other observation, such as a running sum of
+   * refunds, can also correct an earlier month.
    */
   private boolean mayBelong(Observation observation) {
     long at = observation.figure().at().toEpochMilli();

@@ -26,8 +26,9 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Posts a notice when something begins or ceases to need attention. Instances share what they have
- * told through the database, except for what only one of them can know.
+ * Posts a notice when something begins or ceases to need attention. The database records what has
+ * been posted, so that several instances do not repeat each other. A concern that only one instance
+ * can see is remembered in its memory.
  */
 public final class Notices {
   private record Notice(String text, List<Health.Concern> attention) {}
@@ -38,7 +39,7 @@ public final class Notices {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final Duration LEASE = Duration.ofSeconds(30);
 
-  /** A first sync has this long before it is missed. */
+  /** A source's first sync may take this long before a notice calls it overdue. */
   private static final Duration FIRST_SYNC = Duration.ofMinutes(15);
 
   private final Inbox inbox;
@@ -48,7 +49,7 @@ public final class Notices {
   private final Consumer<String> warn;
   private final Instant started;
   private final ReentrantLock lock = new ReentrantLock();
-  private Set<String> toldHere = Set.of();
+  private Set<String> postedHere = Set.of();
 
   public Notices(
       Inbox inbox, Settings settings, Activity activity, Clock clock, Consumer<String> warn) {
@@ -69,13 +70,10 @@ public final class Notices {
     try {
       Health.Report report = Health.of(inbox, settings.sources(), activity, clock.instant());
       List<Health.Concern> all = report.status().attention();
-      Map<Boolean, List<Health.Concern>> local =
-          all.stream()
-              .collect(
-                  Collectors.partitioningBy(concern -> OF_THIS_INSTANCE.contains(concern.kind())));
-      toldHere = tell(target, toldHere, requireNonNull(local.get(true)), all);
+      List<Health.Concern> local = all.stream().filter(Notices::isLocal).toList();
+      postedHere = post(target, postedHere, local, all);
       if (all.stream().noneMatch(concern -> concern.kind() == Health.Kind.DATABASE)) {
-        tellShared(target, requireNonNull(local.get(false)), report);
+        postShared(target, report);
       }
     } catch (StoreException e) {
       warn.accept("a notice waits: " + e.problem().inFull());
@@ -84,7 +82,11 @@ public final class Notices {
     }
   }
 
-  private boolean isEarly(Health.Concern concern, Health.Report report) {
+  private static boolean isLocal(Health.Concern concern) {
+    return OF_THIS_INSTANCE.contains(concern.kind());
+  }
+
+  private boolean awaitsFirstSync(Health.Concern concern, Health.Report report) {
     return concern.kind() == Health.Kind.SYNC_STALE
         && clock.instant().isBefore(started.plus(FIRST_SYNC))
         && requireNonNull(report.figures()).syncs().stream()
@@ -95,50 +97,57 @@ public final class Notices {
                         && sync.error() == null);
   }
 
-  /** The lease goes only to an instance that has judged by what was last told. */
-  private void tellShared(Target target, List<Health.Concern> shared, Health.Report report) {
+  /**
+   * Posts the concerns that all instances can see. An instance gets the lease only if the record of
+   * what was posted has not changed since it read it.
+   */
+  private void postShared(Target target, Health.Report report) {
     Database database = inbox.database();
     String stored =
         database
             .read(
                 session -> session.first("SELECT told FROM @inbox_notice", row -> row.getString(1)))
             .orElse("");
-    Set<String> told = stored.lines().collect(Collectors.toSet());
+    Set<String> posted = stored.lines().collect(Collectors.toSet());
     List<Health.Concern> concerns =
-        shared.stream()
-            .filter(concern -> told.contains(name(concern)) || !isEarly(concern, report))
+        report.status().attention().stream()
+            .filter(concern -> !isLocal(concern))
+            .filter(concern -> posted.contains(name(concern)) || !awaitsFirstSync(concern, report))
             .toList();
     String take =
         "INSERT INTO @inbox_notice AS n (id, told, leased_until) VALUES (1, '', ?) ON CONFLICT (id)"
             + " DO UPDATE SET leased_until = excluded.leased_until WHERE n.leased_until <= ? AND"
             + " n.told = ?";
-    if (!told.equals(names(concerns))
+    if (!posted.equals(names(concerns))
         && database.write(
                 session ->
                     session.update(take, clock.millis() + LEASE.toMillis(), clock.millis(), stored))
             > 0) {
-      String now = String.join("\n", tell(target, told, concerns, report.status().attention()));
+      String now = String.join("\n", post(target, posted, concerns, report.status().attention()));
       database.change(
           session -> session.update("UPDATE @inbox_notice SET told = ?, leased_until = 0", now));
     }
   }
 
-  /** Returns what has been told afterwards. */
-  private Set<String> tell(
-      Target target, Set<String> told, List<Health.Concern> concerns, List<Health.Concern> all) {
+  /**
+   * Posts what has changed since {@code posted}. Returns the names of the concerns that the
+   * receiver now knows of, which are the old ones if the post failed.
+   */
+  private Set<String> post(
+      Target target, Set<String> posted, List<Health.Concern> concerns, List<Health.Concern> all) {
     List<String> lines = new ArrayList<>();
     concerns.stream()
-        .filter(concern -> !told.contains(name(concern)))
+        .filter(concern -> !posted.contains(name(concern)))
         .forEach(
             concern ->
                 lines.add(
                     "Webhook Inbox needs attention (" + name(concern) + "). " + concern.message()));
-    told.stream()
+    posted.stream()
         .filter(name -> !names(concerns).contains(name))
         .sorted()
         .forEach(name -> lines.add("Webhook Inbox no longer needs attention for " + name + "."));
     if (lines.isEmpty()) {
-      return told;
+      return posted;
     }
     // Slack reads these three as markup, with which a sender's id could call a whole channel.
     String text =
@@ -157,7 +166,7 @@ public final class Notices {
       failure = e.getMessage();
     }
     warn.accept("the notice to " + target + " failed: " + failure);
-    return told;
+    return posted;
   }
 
   private static Set<String> names(List<Health.Concern> concerns) {

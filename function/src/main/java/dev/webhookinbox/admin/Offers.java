@@ -104,7 +104,10 @@ final class Offers {
     names.add("dismiss_held", true);
   }
 
-  /** An event that has money and another's id is never applied, whoever vouches for it. */
+  /**
+   * Whether the operator may apply the delivery as a new event. An event that reuses an id and
+   * moves money can never be applied.
+   */
   private boolean mayBeNew(HeldDeliveries.Item item, Source source) {
     return item.reason().equals(Problem.Code.POSSIBLE_REPEAT.label())
         || (item.reason().equals(Problem.Code.ID_REUSED.label())

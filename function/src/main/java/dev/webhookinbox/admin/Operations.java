@@ -35,9 +35,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator can do. The routes and the commands are thin fronts on this. */
+/** The operations that both the routes and the commands call. */
 public final class Operations {
-  /** Shorter text is in nearly every body. */
+  /** Erasing shorter text is refused, since nearly every body contains it. */
   private static final int MIN_ERASED_LENGTH = 4;
 
   private final Inbox inbox;
@@ -120,7 +120,7 @@ public final class Operations {
     return entry;
   }
 
-  /** Ends the attention to a payment that is refunded beyond its amount. */
+  /** Accepts that a payment is refunded beyond its amount, so that it no longer needs attention. */
   public PaymentState accept(Arguments arguments) {
     arguments.refuseBlanks().allow("key", "why");
     String key = arguments.required("key", "the payment's key, from status").strip();
@@ -151,14 +151,14 @@ public final class Operations {
     return new MonthEnd(database, sources, month, arguments.zone(usual));
   }
 
-  /** Stops, and says where to go on, after {@code patience}. */
+  /** After {@code patience} it stops, and returns the cursor from which to continue. */
   public RebookReport.Summary rebook(Arguments arguments, Duration patience) {
     arguments.refuseBlanks().allow("dry_run", "after");
     return rebook.run(
         arguments.after(), arguments.flag("dry_run"), Instant.now().plus(patience), progress);
   }
 
-  /** Stops, and says where to go on, after {@code patience}. */
+  /** After {@code patience} it stops, and returns the cursor from which to continue. */
   public ErasureReport.Summary erase(Arguments arguments, Duration patience) {
     arguments.refuseBlanks().allow("containing", "anywhere", "dry_run", "after");
     String meaning = "a customer's id or address, of " + MIN_ERASED_LENGTH + " characters or more";
@@ -175,7 +175,9 @@ public final class Operations {
         .run(after, Instant.now().plus(patience), progress);
   }
 
-  /** Lets processes with no effects apply events again. False if there were none to give up. */
+  /**
+   * Lets processes with no effects apply events again. Returns false if the inbox had no effects.
+   */
   public boolean forgetEffects(Arguments arguments) {
     arguments.allow();
     return database.write(session -> session.update("DELETE FROM @effects")) > 0;
@@ -187,7 +189,7 @@ public final class Operations {
     return new Retention(database).prune(clock.instant().minus(age), progress);
   }
 
-  /** As far as the database knows: refusals are in a server's memory. */
+  /** Returns the status without refused deliveries, which only a server's memory holds. */
   public Health.Status status(Arguments arguments) {
     return health(arguments, null).status();
   }

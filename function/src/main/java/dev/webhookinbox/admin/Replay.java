@@ -24,7 +24,7 @@ import java.util.Set;
  */
 public final class Replay {
   /**
-   * What came of it.
+   * The outcome of a replay.
    *
    * @param notes why deliveries are still held, for the first hundred of them
    */
@@ -37,14 +37,14 @@ public final class Replay {
   private final Map<String, Source> sources;
   private final List<String> notes = new ArrayList<>();
   private final Set<String> heldAnew = new HashSet<>();
-  private final boolean vouchedFor;
+  private final boolean appliesRepeats;
   private long applied;
   private long duplicate;
   private long stillHeld;
 
-  /** With {@code vouchedFor}, an event that may be a repeat is applied as a new one. */
-  Replay(Inbox inbox, Map<String, Source> sources, boolean vouchedFor) {
-    this.vouchedFor = vouchedFor;
+  /** With {@code appliesRepeats}, an event that may be a repeat is applied as a new one. */
+  Replay(Inbox inbox, Map<String, Source> sources, boolean appliesRepeats) {
+    this.appliesRepeats = appliesRepeats;
     this.inbox = inbox;
     this.held = new HeldDeliveries(inbox.database());
     this.sources = sources;
@@ -71,17 +71,17 @@ public final class Replay {
   private void replay(HeldDeliveries.Item item) {
     Source source = sources.get(item.source());
     if (source == null) {
-      keep(item.id(), "its source, " + item.source() + ", is not set up here");
+      countStillHeld(item.id(), "its source, " + item.source() + ", is not set up here");
     } else if (item.reason().equals(HeldDeliveries.ERASED)) {
-      keep(item.id(), item.message());
+      countStillHeld(item.id(), item.message());
 
     } else {
       Optional<Delivery> delivery = held.delivery(item.id());
       if (delivery.isPresent()) {
         Reading reading = source.read(delivery.get(), held.origin(item.id()));
-        settle(
+        apply(
             item,
-            vouchedFor && !reading.events().isEmpty()
+            appliesRepeats && !reading.events().isEmpty()
                 ? new Batch(
                     source.name(), reading.fingerprint(), reading.events(), delivery.get(), true)
                 : reading);
@@ -89,19 +89,19 @@ public final class Replay {
     }
   }
 
-  private void settle(HeldDeliveries.Item item, Reading reading) {
+  private void apply(HeldDeliveries.Item item, Reading reading) {
     Outcome outcome = inbox.apply(reading);
     String id = HeldId.of(reading);
     if (outcome instanceof Outcome.Refused refused) {
       throw new StoreException(refused.problem(), null);
     } else if (outcome instanceof Outcome.Held again) {
-      keep(id, again.problem().inFull());
+      countStillHeld(id, again.problem().inFull());
       // An unstorable delivery is held by the hash of its body, so its row is the same one again.
       if (id.equals(item.id())
           || (item.eventId() == null && again.problem().code() == Code.UNSTORABLE_EVENT)) {
         return;
       }
-      heldAnew.add(id); // It reads differently now, and so is held under another id.
+      heldAnew.add(id); // The delivery now reads differently, so it is held under another id.
     } else if (outcome instanceof Outcome.Accepted) {
       applied++;
     } else {
@@ -110,7 +110,7 @@ public final class Replay {
     held.remove(item.id());
   }
 
-  private void keep(String id, String why) {
+  private void countStillHeld(String id, String why) {
     if (stillHeld++ < PAGE) {
       notes.add(id + ": " + why);
     }

@@ -40,9 +40,9 @@ final class Routes {
   private Routes() {}
 
   static List<Route> of(Operations operations, Activity activity, Tick tick) {
-    List<Route> routes = new ArrayList<>(toRead(operations.listings()));
-    routes.addAll(toProve(operations.listings(), operations.statements()));
-    routes.addAll(toAct(operations));
+    List<Route> routes = new ArrayList<>(listingRoutes(operations.listings()));
+    routes.addAll(statementRoutes(operations.listings(), operations.statements()));
+    routes.addAll(actionRoutes(operations));
     routes.addAll(
         List.of(
             route(
@@ -67,7 +67,7 @@ final class Routes {
     return routes;
   }
 
-  private static List<Route> toRead(Listings listings) {
+  private static List<Route> listingRoutes(Listings listings) {
     return List.of(
         listing(
             listings,
@@ -108,7 +108,7 @@ final class Routes {
             arguments -> download(listings.body(listings.heldItem(arguments)))));
   }
 
-  private static List<Route> toProve(Listings listings, StatementReports reports) {
+  private static List<Route> statementRoutes(Listings listings, StatementReports reports) {
     return List.of(
         route("GET statement", arguments -> statement(listings, reports, arguments)),
         listing(listings, "payouts", reports::payouts, reports::payoutSheet),
@@ -131,7 +131,7 @@ final class Routes {
     return export(journal.name(), "text/plain", journal::write);
   }
 
-  private static List<Route> toAct(Operations operations) {
+  private static List<Route> actionRoutes(Operations operations) {
     Forwarding forwarding = operations.forwarding();
     return List.of(
         route("DELETE held/:id", operations::dismiss),

@@ -28,11 +28,12 @@ import org.jspecify.annotations.Nullable;
 public record Sheet(List<String> columns, Stream<List<@Nullable Object>> rows) {
   private static final String SUMS = "source currency mode gross refunded charged_back net account";
 
-  Sheet(String columns, Stream<List<@Nullable Object>> rows) {
+  /** Spaces separate the names in {@code columns}. */
+  public Sheet(String columns, Stream<List<@Nullable Object>> rows) {
     this(List.of(columns.split(" ")), rows);
   }
 
-  /** The same rows, with only the columns that are named, which spaces part. */
+  /** The same rows with only some columns, whose names are separated by spaces. */
   public Sheet only(String names) {
     List<Integer> places = Stream.of(names.split(" ", -1)).map(columns::indexOf).toList();
     return new Sheet(names, rows.map(row -> row(places.stream().map(i -> cell(row, i)).toArray())));

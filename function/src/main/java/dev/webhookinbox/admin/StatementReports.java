@@ -44,25 +44,21 @@ public final class StatementReports {
     return database.read(
         session -> {
           Summaries.Report report = Summaries.of(session, selection);
-          Map<String, Long> open = Differences.countBySource(session, selection.period());
-          open.keySet()
-              .removeIf(source -> selection.source() != null && !source.equals(selection.source()));
-          open.forEach(
-              (source, count) ->
-                  report
-                      .notes()
-                      .add(
-                          source
-                              + ": sync has found "
-                              + Attention.count(count, "difference that is", "differences that are")
-                              + " still open on these days"));
+          List<String> notes = report.notes();
+          for (Map.Entry<String, Long> open :
+              Differences.countBySource(session, selection.period()).entrySet()) {
+            String source = open.getKey();
+            if (selection.source() == null || source.equals(selection.source())) {
+              String count =
+                  Attention.count(open.getValue(), "difference that is", "differences that are");
+              notes.add(source + ": sync has found " + count + " still open on these days");
+            }
+          }
           for (String source :
               report.statements().stream().map(Summaries.Summary::source).distinct().toList()) {
-            report
-                .notes()
-                .add(source + ": " + describeChecked(session, source, selection.period()));
+            notes.add(source + ": " + describeChecked(session, source, selection.period()));
           }
-          Collections.sort(report.notes());
+          Collections.sort(notes);
           return report;
         });
   }
@@ -149,7 +145,10 @@ public final class StatementReports {
                         each.statement())));
   }
 
-  /** The rest of the way to the bank. What was kept is how far the balance grew. */
+  /**
+   * Leads from the statement's net to what was paid out. The column {@code kept} is the growth of
+   * the balance, negated.
+   */
   public static Sheet bankSheet(List<Summaries.Summary> summaries) {
     return new Sheet(
         "source account mode statement fees other kept paid_out",
@@ -206,7 +205,10 @@ public final class StatementReports {
                     each.note())));
   }
 
-  /** Entries that were made from the rows agree with them, and that proves nothing. */
+  /**
+   * Says when the ledger was checked against the statement. Agreement alone proves nothing, since
+   * entries that were made from the rows always agree with them.
+   */
   private static String describeChecked(Session session, String source, Period period)
       throws SQLException {
     List<String> stretches =

@@ -105,7 +105,7 @@ public final class Syncing {
                     Differences.dismissed(session)));
   }
 
-  /** Those that have a key, and those that had one. */
+  /** Lists the sources that have an API key, and those that once had one. */
   private List<SyncStatus> sources(Session session) throws SQLException {
     Map<String, SyncStatus> all = new TreeMap<>();
     for (Map<String, Source> sources : List.of(Map.<String, Source>of(), settings.sources())) {
@@ -115,7 +115,10 @@ public final class Syncing {
     return List.copyOf(all.values());
   }
 
-  /** Grouping by an expression keeps a planner on the small index of fetched events. */
+  /**
+   * The query groups by an expression, which makes the planner use the small index of fetched
+   * events.
+   */
   private static List<Recovered> recovered(Session session) throws SQLException {
     return session.list(
         "SELECT source || '', count(*), max(received_at) FROM @inbox WHERE origin = 'sync' AND"

@@ -7,9 +7,12 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** All that is due, for a scheduler. Nobody reads its answer, so what goes wrong is logged. */
+/**
+ * Does all the work that is due, when a scheduler calls. Failures are logged, since nobody reads
+ * the answer.
+ */
 public record Tick(Notices notices, Consumer<String> warn, Consumer<Sync.Result> logSync) {
-  /** Forwards, syncs, forwards what the sync recovered, and tells of what then needs attention. */
+  /** Forwards, syncs, forwards what the sync recovered, and then posts any notices. */
   Map<String, Object> run(Operations operations, Arguments arguments) {
     arguments.allow();
     Instant start = Instant.now();

@@ -6,7 +6,6 @@ import dev.webhookinbox.ledger.PaymentState;
 import dev.webhookinbox.runner.output.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,14 +18,12 @@ import picocli.CommandLine.Parameters;
       "",
       "Example: webhook-inbox accept paypal:payment:8MC585209K --why 'we paid the postage too'"
     })
-final class AcceptCommand extends InboxCommand {
+final class AcceptCommand extends ResultCommand {
   @Parameters(paramLabel = "KEY", description = "The payment's, from status.")
   String key = "";
 
   @Option(names = "--why", paramLabel = "TEXT", description = "The reason, which is kept.")
   @Nullable String why;
-
-  @Mixin ResultOption result;
 
   @Override
   int run(Operations operations) {

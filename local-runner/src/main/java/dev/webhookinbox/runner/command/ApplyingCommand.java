@@ -8,18 +8,12 @@ import java.util.List;
 import picocli.CommandLine.Mixin;
 
 /** A command that applies events, and so needs the server's settings and effects. */
-abstract class ApplyingCommand extends InboxCommand {
-  @Mixin ResultOption result;
+abstract class ApplyingCommand extends ConfiguredCommand {
   @Mixin EffectsOption effectsOption;
 
   @Override
   final List<Effect> effects() throws IOException {
     return effectsOption.load();
-  }
-
-  @Override
-  final boolean needsSources() {
-    return true;
   }
 
   final int report(Replay.Summary summary) {

@@ -4,7 +4,6 @@ import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.books.Check;
 import dev.webhookinbox.runner.output.Terminal;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
     name = "check",
@@ -14,9 +13,7 @@ import picocli.CommandLine.Mixin;
       "It reads one snapshot, while deliveries go on. Exits with 1 if anything disagrees.",
       ""
     })
-final class CheckCommand extends InboxCommand {
-  @Mixin ResultOption result;
-
+final class CheckCommand extends ResultCommand {
   @Override
   int run(Operations operations) {
     Check.Report report = operations.check(arguments());

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
       ""
     },
     footer = {"", "Example: webhook-inbox close 2026-12"})
-final class CloseCommand extends InboxCommand {
+final class CloseCommand extends ResultCommand {
   @Parameters(paramLabel = "MONTH", description = "As 2026-12.")
   String month = "";
 
@@ -39,8 +38,6 @@ final class CloseCommand extends InboxCommand {
 
   @Option(names = "--anyway", description = "Close it despite the obstacles, which are recorded.")
   boolean anyway;
-
-  @Mixin ResultOption result;
 
   @Override
   boolean needsSources() throws IOException {

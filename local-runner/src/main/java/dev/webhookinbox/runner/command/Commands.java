@@ -34,7 +34,8 @@ public final class Commands {
   private Commands() {}
 
   /**
-   * The one called {@code name}, or else all. Reading them all takes longer than most commands do.
+   * Returns the command called {@code name}, or else all of them. Picocli takes longer to load them
+   * all than most commands take to run.
    */
   public static List<Class<?>> matching(String name) {
     List<Class<?>> named =

@@ -6,8 +6,9 @@ import dev.webhookinbox.books.ErasureReport;
 import dev.webhookinbox.runner.output.Table;
 import dev.webhookinbox.runner.output.Terminal;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,7 +23,7 @@ import picocli.CommandLine.Parameters;
       ""
     },
     footer = {"", "Example: webhook-inbox erase buyer@example.com"})
-final class EraseCommand extends InboxCommand {
+final class EraseCommand extends ResultCommand {
   @Parameters(paramLabel = "TEXT", description = "Such as a customer's id or address.")
   String text = "";
 
@@ -31,8 +32,6 @@ final class EraseCommand extends InboxCommand {
 
   @Option(names = "--dry-run", description = "List what it would erase, and change nothing.")
   boolean dryRun;
-
-  @Mixin ResultOption result;
 
   @Override
   int run(Operations operations) {
@@ -46,27 +45,19 @@ final class EraseCommand extends InboxCommand {
 
   private void describe(ErasureReport.Summary erased) {
     if (dryRun) {
-      new Table()
-          .print(
-              new Sheet(
-                  List.of("source", "id", "type", "owed"),
-                  erased.events().stream()
-                      .map(
-                          each ->
-                              Sheet.row(
-                                  each.source(),
-                                  each.id(),
-                                  each.type(),
-                                  each.owed() ? "yes" : ""))));
+      Stream<List<@Nullable Object>> rows =
+          erased.events().stream()
+              .map(
+                  each ->
+                      Sheet.row(each.source(), each.id(), each.type(), each.owed() ? "yes" : ""));
+      new Table().print(new Sheet("source id type owed", rows));
       erased
           .blanked()
           .forEach(key -> Terminal.line("Would blank the order or customer of " + key + "."));
     }
-    erased
-        .customers()
-        .forEach(
-            id ->
-                Terminal.line("It is the address of the customer " + id + ", whose id goes too."));
+    for (String id : erased.customers()) {
+      Terminal.line("It is the address of the customer " + id + ", whose id goes too.");
+    }
     Terminal.line(
         (dryRun ? "Would erase" : "Erased")
             + " the bodies of "

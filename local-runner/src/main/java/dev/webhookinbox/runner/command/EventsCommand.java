@@ -10,6 +10,7 @@ import dev.webhookinbox.admin.Sheet;
 import dev.webhookinbox.books.Events;
 import dev.webhookinbox.books.Found;
 import dev.webhookinbox.books.StoredEntry;
+import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.event.Money;
 import dev.webhookinbox.ledger.PaymentState;
 import dev.webhookinbox.runner.output.Table;
@@ -120,13 +121,13 @@ final class EventsCommand extends InboxCommand {
     Events.Page page = listings.events(arguments.with("last", tail ? TABLE_ROWS : null));
     print(page, csv, true);
     if (!follow) {
-      describeFinds(page);
+      printFound(page);
       hint(page, tail);
     }
     arguments.without("last").with("limit", requireNonNullElse(limit, Listings.MAX_LIMIT));
     while (follow && Terminal.flush()) {
       Thread.sleep(page.events().isEmpty() ? POLL_MILLIS : 0);
-      page = awaitAnswer(listings, arguments.with("after", page.next()));
+      page = awaitPage(listings, arguments.with("after", page.next()));
       if (!page.events().isEmpty()) {
         print(page, csv, false);
       }
@@ -134,14 +135,16 @@ final class EventsCommand extends InboxCommand {
     return 0;
   }
 
-  /** One who follows waits out an outage, and goes on from the same place. */
-  private static Events.Page awaitAnswer(Listings listings, Arguments arguments)
+  /**
+   * Waits out an outage of the database, so that {@code --follow} continues from the same cursor.
+   */
+  private static Events.Page awaitPage(Listings listings, Arguments arguments)
       throws InterruptedException {
-    for (boolean told = false; ; told = true) {
+    for (boolean warned = false; ; warned = true) {
       try {
         return listings.events(arguments);
       } catch (StoreException e) {
-        if (!told) {
+        if (!warned) {
           Terminal.error(e.getMessage() + "; waiting for it");
         }
         Thread.sleep(POLL_MILLIS);
@@ -157,32 +160,25 @@ final class EventsCommand extends InboxCommand {
     } else {
       table.print(
           new Sheet(
-              List.of("cursor", "received_at", "source", "type", "id", "booked"),
-              page.events().stream()
-                  .map(
-                      event ->
-                          Sheet.row(
-                              event.seq(),
-                              event.receivedAt(),
-                              event.source(),
-                              event.type(),
-                              event.id(),
-                              event.entries().stream()
-                                  .map(EventsCommand::describe)
-                                  .collect(Collectors.joining(", "))))));
+              "cursor received_at source type id booked",
+              page.events().stream().map(EventsCommand::row)));
     }
   }
 
-  private static void describeFinds(Events.Page page) {
+  private static List<@Nullable Object> row(StoredEvent event) {
+    String booked =
+        event.entries().stream().map(EventsCommand::describe).collect(Collectors.joining(", "));
+    return Sheet.row(
+        event.seq(), event.receivedAt(), event.source(), event.type(), event.id(), booked);
+  }
+
+  private static void printFound(Events.Page page) {
     for (Found.Item payment : requireNonNullElse(page.payments(), List.<Found.Item>of())) {
       Terminal.line("");
       Terminal.line(describe(payment.state()));
-      payment
-          .entries()
-          .forEach(
-              entry ->
-                  Terminal.line(
-                      "  " + Sheet.text(entry.at()) + "  " + describe(entry) + "  " + entry.key()));
+      for (StoredEntry entry : payment.entries()) {
+        Terminal.line("  " + Sheet.text(entry.at()) + "  " + describe(entry) + "  " + entry.key());
+      }
     }
     if (page.held() != null && !page.held().isEmpty()) {
       Terminal.line("");

@@ -4,7 +4,6 @@ import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.runner.output.Terminal;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
     name = "forget-effects",
@@ -14,9 +13,7 @@ import picocli.CommandLine.Mixin;
           + " process with effects writes to it again.",
       ""
     })
-final class ForgetEffectsCommand extends InboxCommand {
-  @Mixin ResultOption result;
-
+final class ForgetEffectsCommand extends ResultCommand {
   @Override
   int run(Operations operations) {
     boolean forgotten = operations.forgetEffects(arguments());

@@ -98,7 +98,7 @@ final class ForwardsCommand extends InboxCommand {
             + " up.",
         ""
       })
-  static final class Retry extends InboxCommand {
+  static final class Retry extends ConfiguredCommand {
     @Parameters(
         paramLabel = "ID",
         arity = "0..1",
@@ -137,13 +137,6 @@ final class ForwardsCommand extends InboxCommand {
     @Option(names = "--dry-run", description = "List them, and send nothing.")
     boolean dryRun;
 
-    @Mixin ResultOption result;
-
-    @Override
-    boolean needsSources() {
-      return true;
-    }
-
     @Override
     int run(Operations operations) {
       Forwarding.Retried retried =
@@ -172,7 +165,7 @@ final class ForwardsCommand extends InboxCommand {
   }
 
   @Command(name = "dismiss", sortOptions = false, header = "Give up one event that an app is owed.")
-  static final class Dismiss extends InboxCommand {
+  static final class Dismiss extends ResultCommand {
     @Parameters(paramLabel = "ID", description = "The event's id.")
     String id = "";
 
@@ -181,8 +174,6 @@ final class ForwardsCommand extends InboxCommand {
 
     @Option(names = "--destination", paramLabel = "APP", description = "Only for this destination.")
     @Nullable String destination;
-
-    @Mixin ResultOption result;
 
     @Override
     int run(Operations operations) {
@@ -199,7 +190,7 @@ final class ForwardsCommand extends InboxCommand {
         "Until then its events are kept, bodies too, and are sent if the setting comes back.",
         ""
       })
-  static final class Stop extends InboxCommand {
+  static final class Stop extends ConfiguredCommand {
     @Parameters(
         paramLabel = "SOURCE",
         arity = "0..1",
@@ -208,13 +199,6 @@ final class ForwardsCommand extends InboxCommand {
 
     @Option(names = "--destination", paramLabel = "APP", description = "Default: default.")
     @Nullable String destination;
-
-    @Mixin ResultOption result;
-
-    @Override
-    boolean needsSources() {
-      return true;
-    }
 
     @Override
     int run(Operations operations) {

@@ -84,14 +84,12 @@ final class HeldCommand extends InboxCommand {
   }
 
   @Command(name = "dismiss", header = "Delete held deliveries for good, without applying them.")
-  static final class Dismiss extends InboxCommand {
+  static final class Dismiss extends ResultCommand {
     @Parameters(
         paramLabel = "ID",
         arity = "1..*",
         description = "From the first column of the list.")
     List<String> ids = new ArrayList<>();
-
-    @Mixin ResultOption result;
 
     @Override
     int run(Operations operations) {

@@ -17,7 +17,9 @@ import picocli.CommandLine.Spec;
 
 /** A command that works on an inbox that exists. */
 abstract class InboxCommand implements Callable<Integer> {
-  /** A command works until it is done, where a route stops after a while. */
+  /**
+   * The time limit of a command, which in effect runs until it is done. A route stops much sooner.
+   */
   static final Duration UNHURRIED = Duration.ofDays(365);
 
   @Spec CommandSpec spec;

@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 final class LedgerCommand extends InboxCommand {
   @Mixin PeriodOption period;
 
-  @Mixin AccountOption whose;
+  @Mixin AccountOption account;
 
   @Option(names = "--currency", paramLabel = "CODE", description = "Only this currency's.")
   @Nullable String currency;

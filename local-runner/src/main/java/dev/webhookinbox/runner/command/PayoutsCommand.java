@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
     subcommands = PayoutsCommand.Show.class)
 final class PayoutsCommand extends InboxCommand {
   @Mixin PeriodOption period;
-  @Mixin AccountOption whose;
+  @Mixin AccountOption account;
 
   @Option(
       names = "--find",

@@ -4,7 +4,6 @@ import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.books.Retention;
 import dev.webhookinbox.runner.output.Terminal;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -16,15 +15,13 @@ import picocli.CommandLine.Option;
           + " makes a smaller one.",
       ""
     })
-final class PruneCommand extends InboxCommand {
+final class PruneCommand extends ResultCommand {
   @Option(
       names = "--days",
       required = true,
       paramLabel = "N",
       description = "Keep the bodies of the last N days.")
   String days = "";
-
-  @Mixin ResultOption result;
 
   @Override
   int run(Operations operations) {

@@ -7,7 +7,6 @@ import dev.webhookinbox.runner.output.Table;
 import dev.webhookinbox.runner.output.Terminal;
 import java.util.Locale;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -19,16 +18,9 @@ import picocli.CommandLine.Option;
           + " stopped, and a second run changes nothing. Exits with 1 if it had to skip an event.",
       ""
     })
-final class RebookCommand extends InboxCommand {
+final class RebookCommand extends ConfiguredCommand {
   @Option(names = "--dry-run", description = "Say what would change, and change nothing.")
   boolean dryRun;
-
-  @Mixin ResultOption result;
-
-  @Override
-  boolean needsSources() {
-    return true;
-  }
 
   @Override
   int run(Operations operations) {

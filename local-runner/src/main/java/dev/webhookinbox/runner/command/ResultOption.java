@@ -3,7 +3,7 @@ package dev.webhookinbox.runner.command;
 import dev.webhookinbox.runner.output.Terminal;
 import picocli.CommandLine.Option;
 
-/** For a command that does something, and says what came of it. */
+/** Chooses whether a command's result is printed as sentences or as JSON. */
 final class ResultOption {
   @Option(
       names = "--json",

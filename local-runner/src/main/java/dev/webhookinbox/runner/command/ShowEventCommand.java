@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.admin.UsageException;
+import dev.webhookinbox.books.StoredEntry;
 import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.forward.Records;
@@ -51,12 +52,9 @@ final class ShowEventCommand extends InboxCommand {
     }
     Terminal.line("type       " + event.type());
     Terminal.line("received   " + event.receivedAt());
-    event
-        .entries()
-        .forEach(
-            entry ->
-                Terminal.line(
-                    "booked     " + EventsCommand.describe(entry) + ", " + entry.reference()));
+    for (StoredEntry entry : event.entries()) {
+      Terminal.line("booked     " + EventsCommand.describe(entry) + ", " + entry.reference());
+    }
     if (event.payment() != null) {
       Terminal.line("payment    " + EventsCommand.describe(event.payment()));
     }

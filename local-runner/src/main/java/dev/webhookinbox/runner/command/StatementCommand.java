@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
     })
 final class StatementCommand extends InboxCommand {
   @Mixin PeriodOption period;
-  @Mixin AccountOption whose;
+  @Mixin AccountOption account;
 
   @Option(names = "--rows", description = "List each row, with its entry, order and payout.")
   boolean rows;

@@ -8,9 +8,7 @@ import dev.webhookinbox.runner.output.AttentionText;
 import dev.webhookinbox.runner.output.CheckedText;
 import dev.webhookinbox.runner.output.Terminal;
 import java.io.IOException;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
     name = "status",
@@ -20,9 +18,7 @@ import picocli.CommandLine.Mixin;
           + " /admin/status.",
       ""
     })
-final class StatusCommand extends InboxCommand {
-  @Mixin ResultOption result;
-
+final class StatusCommand extends ResultCommand {
   @Override
   boolean needsSources() throws IOException {
     return Settings.hasSource(Workspace.find());
@@ -34,11 +30,8 @@ final class StatusCommand extends InboxCommand {
     result.print(
         status,
         () -> {
-          Stream.concat(status.attention().stream(), status.failing().stream())
-              .forEach(
-                  each ->
-                      AttentionText.print(
-                          each.kind().label(), each.source(), each.subject(), each.message()));
+          status.attention().forEach(StatusCommand::print);
+          status.failing().forEach(StatusCommand::print);
           if (status.ok()) {
             Terminal.line(
                 status.failing().isEmpty()
@@ -49,5 +42,10 @@ final class StatusCommand extends InboxCommand {
               status.checked(), status.notes(), operations.listings().zone(new Arguments()));
         });
     return status.ok() ? 0 : 1;
+  }
+
+  private static void print(Health.Concern concern) {
+    AttentionText.print(
+        concern.kind().label(), concern.source(), concern.subject(), concern.message());
   }
 }

@@ -10,9 +10,9 @@ import dev.webhookinbox.sync.Difference;
 import dev.webhookinbox.sync.Sync;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -56,19 +56,12 @@ final class SyncCommand extends ApplyingCommand {
   }
 
   private void print(Sync.Result synced, ZoneId zone) {
-    new Table()
-        .print(
-            new Sheet(
-                List.of("id", "at", "key", "problem", "message"),
-                synced.differences().stream()
-                    .map(
-                        each ->
-                            Sheet.row(
-                                each.id(),
-                                each.at(),
-                                each.key(),
-                                each.problem(),
-                                each.message()))));
+    Stream<List<@Nullable Object>> rows =
+        synced.differences().stream()
+            .map(
+                each ->
+                    Sheet.row(each.id(), each.at(), each.key(), each.problem(), each.message()));
+    new Table().print(new Sheet("id at key problem message", rows));
     synced.errors().forEach(error -> Terminal.line("INCOMPLETE: " + error + "."));
     CheckedText.print(synced.checked(), synced.notes(), zone);
     String done =
@@ -101,14 +94,12 @@ final class SyncCommand extends ApplyingCommand {
       sortOptions = false,
       header = "Accept a difference, so that it no longer needs attention.",
       description = {"No total moves. The difference and the reason are kept.", ""})
-  static final class Dismiss extends InboxCommand {
+  static final class Dismiss extends ResultCommand {
     @Parameters(paramLabel = "ID", description = "From the first column of sync's list.")
     String id = "";
 
     @Option(names = "--why", paramLabel = "TEXT", description = "The reason, which is kept.")
     @Nullable String why;
-
-    @Mixin ResultOption result;
 
     @Override
     int run(Operations operations) {

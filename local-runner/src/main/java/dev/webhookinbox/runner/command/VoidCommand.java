@@ -5,7 +5,6 @@ import dev.webhookinbox.books.StoredEntry;
 import dev.webhookinbox.runner.output.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -18,7 +17,7 @@ import picocli.CommandLine.Parameters;
       ""
     },
     footer = {"", "Example: webhook-inbox void square:payment:hYy9pRFV --why 'the test button'"})
-final class VoidCommand extends InboxCommand {
+final class VoidCommand extends ResultCommand {
   @Parameters(paramLabel = "KEY", description = "From the ledger.")
   String key = "";
 
@@ -30,8 +29,6 @@ final class VoidCommand extends InboxCommand {
 
   @Option(names = "--undo", description = "Put it back.")
   boolean undo;
-
-  @Mixin ResultOption result;
 
   @Override
   int run(Operations operations) {

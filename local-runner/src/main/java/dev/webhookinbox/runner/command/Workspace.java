@@ -14,8 +14,9 @@ import java.util.HexFormat;
 import java.util.Map;
 
 /**
- * The environment, completed from {@code .webhook-inbox/}. That folder stands in only while {@code
- * WEBHOOK_DATABASE} is not set: a real deployment never gets a secret that it did not choose.
+ * The environment, completed from the folder {@code .webhook-inbox/}. The folder is used only if
+ * {@code WEBHOOK_DATABASE} is not set, so that a real deployment never gets a secret that it did
+ * not choose.
  */
 final class Workspace {
   static final String DATABASE = "WEBHOOK_DATABASE";
@@ -30,9 +31,9 @@ final class Workspace {
   static Map<String, String> create() throws IOException {
     if (!isSet(DATABASE)) {
       Files.createDirectories(FOLDER, ownerOnly("rwx------"));
-      keep(".gitignore", "*");
-      keep("secret", randomToken());
-      keep("admin-token", randomToken());
+      writeIfAbsent(".gitignore", "*");
+      writeIfAbsent("secret", randomToken());
+      writeIfAbsent("admin-token", randomToken());
     }
     return find();
   }
@@ -73,7 +74,10 @@ final class Workspace {
     return Settings.database(find());
   }
 
-  /** An empty value counts: it is a mistake to report, and no reason to use another database. */
+  /**
+   * An empty value counts as set, so that it is reported as a mistake and does not silently select
+   * another database.
+   */
   static boolean isSet(String variable) {
     return Settings.isSet(System.getenv(), variable);
   }
@@ -85,7 +89,7 @@ final class Workspace {
   }
 
   /** Writes a file if there is none, whole or not at all. */
-  private static void keep(String name, String text) throws IOException {
+  private static void writeIfAbsent(String name, String text) throws IOException {
     if (!Files.exists(FOLDER.resolve(name))) {
       Path draft =
           Files.writeString(

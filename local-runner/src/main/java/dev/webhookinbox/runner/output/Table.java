@@ -24,8 +24,8 @@ public final class Table {
   private boolean[] right = {};
 
   /**
-   * Prints more rows, under a header whenever a column appears. Returns whether there have been
-   * any.
+   * Prints more rows, with a header whenever a new column appears. Returns whether this table has
+   * printed any row.
    */
   public boolean print(Sheet sheet) {
     for (Iterator<List<@Nullable Object>> all = sheet.rows().iterator(); all.hasNext(); ) {

@@ -38,7 +38,10 @@ public final class Terminal {
     text.lines().forEach(Terminal::line);
   }
 
-  /** What {@link #line} escapes can only be inside a string, where its escapes are JSON's own. */
+  /**
+   * The output stays valid JSON: {@link #line} escapes only characters that occur inside strings,
+   * and it uses JSON's own escapes.
+   */
   public static void json(Object result) {
     line(JsonText.write(result));
   }
@@ -47,7 +50,7 @@ public final class Terminal {
     csv.write(sheet, withHeader, OUT);
   }
 
-  /** For what makes its own text safe. */
+  /** Gives the raw stream to a writer that escapes its own text. */
   public static void write(Consumer<PrintStream> writer) {
     writer.accept(OUT);
   }
