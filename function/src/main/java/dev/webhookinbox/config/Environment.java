@@ -49,10 +49,13 @@ final class Environment {
 
   private static final int MAX_FILE_BYTES = 64 << 10;
 
-  /** Paths, by the variable that each stands for. One is opened only if its value is needed. */
+  /**
+   * The paths that {@code _FILE} variables give, by the name of the setting. A file is opened only
+   * if its value is needed.
+   */
   private final Map<String, String> files = new HashMap<>();
 
-  /** A pipe can be read only once. */
+  /** Each file's content is cached, since the file may be a pipe that can be read only once. */
   private final Map<String, String> contents = new HashMap<>();
 
   private final Map<String, String> values = new TreeMap<>();
@@ -60,7 +63,7 @@ final class Environment {
   private final Map<String, String> faults = new LinkedHashMap<>();
 
   final boolean onCloudRun;
-  private final List<String> doubts = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
   private boolean opensFiles = true;
 
   Environment(Map<String, String> variables) {
@@ -93,7 +96,7 @@ final class Environment {
         });
   }
 
-  /** For a look at the names alone. Each file's path then stands in for its content. */
+  /** Makes each file's path stand in for its content, for a caller that needs only the names. */
   Environment withoutOpeningFiles() {
     opensFiles = false;
     return this;
@@ -162,8 +165,8 @@ final class Environment {
       }
 
       @Override
-      public void warn(String key, String doubt) {
-        doubts.add(variable(key) + ": " + doubt);
+      public void warn(String key, String warning) {
+        warnings.add(variable(key) + ": " + warning);
       }
     };
   }
@@ -179,13 +182,13 @@ final class Environment {
     }
   }
 
-  /** The doubts, and each variable that nothing has read. */
+  /** Returns the warnings so far, and one more for each variable that nothing has read. */
   List<String> warnings() {
-    List<String> warnings = new ArrayList<>(doubts);
+    List<String> all = new ArrayList<>(warnings);
     values.forEach(
         (name, value) -> {
           if (!read.contains(name) && !OF_KUBERNETES.matcher(name + "=" + value).matches()) {
-            warnings.add(
+            all.add(
                 Printable.of(name)
                     + " is ignored: "
                     + nearest(name)
@@ -193,7 +196,7 @@ final class Environment {
                         .orElse("it is no setting, or its source has no secret or no use for it"));
           }
         });
-    return warnings;
+    return all;
   }
 
   /** The unset variable that differs from this one by two letters at most, or by one word. */

@@ -42,7 +42,7 @@ public final class Json {
 
   private final JsonNode node;
 
-  /** The way here, which is put together only for a message. */
+  /** The parent and the step form this place's pointer, which is built only for a message. */
   private final @Nullable Json parent;
 
   private final String step;
@@ -53,14 +53,14 @@ public final class Json {
     this.step = step;
   }
 
-  /** Of a repeated key the last value counts, as in the providers' own libraries. */
+  /** If a key is repeated, its last value counts, as in the providers' own libraries. */
   public static Json parse(byte[] bytes) throws Refusal {
     return new Json(JsonText.parse(bytes, false), null, "");
   }
 
   /**
-   * One string or whole number of a body, at less cost than parsing it all. Nothing if it has none
-   * there.
+   * Reads one string or whole number of a body, which is cheaper than parsing all of it. The result
+   * holds nothing if the body has no such value there.
    */
   public static Json pick(byte[] bytes, String pointer) {
     return new Json(JsonText.pick(bytes, pointer), null, pointer);
@@ -87,7 +87,7 @@ public final class Json {
         node.at(POINTERS.computeIfAbsent(pointer, JsonPointer::compile)), this, pointer);
   }
 
-  /** None if there is nothing here. */
+  /** The elements of the array here. The list is empty if there is nothing here. */
   public List<Json> elements() throws Refusal {
     if (isPresent() && !node.isArray()) {
       throw expected("an array");
@@ -98,8 +98,9 @@ public final class Json {
   }
 
   /**
-   * For each element of the array at {@code pointer}, this whole document with that element alone.
-   * What lies around the array is repeated for each, and so is bounded.
+   * Returns a copy of this document for each element of the array at {@code pointer}, in which the
+   * array holds that element alone. The rest of the document is repeated in every copy, so its size
+   * is limited.
    */
   public List<byte[]> split(String pointer) throws Refusal {
     if (!(node.at(pointer) instanceof ArrayNode array)) {
@@ -158,7 +159,7 @@ public final class Json {
     return is("") ? null : node.textValue();
   }
 
-  /** With no white space. */
+  /** This value as JSON, with no white space. */
   public byte[] bytes() {
     return JsonText.bytes(node);
   }
@@ -181,7 +182,10 @@ public final class Json {
     return Names.check(node.textValue(), this);
   }
 
-  /** A word that decides what is booked. One that we do not know may move money, so is refused. */
+  /**
+   * Reads a word that decides what is booked. An unknown word is refused, since it might mean that
+   * money moved.
+   */
   public String oneOf(String... words) throws Refusal {
     if (!Arrays.asList(words).contains(node.textValue())) {
       throw expected("one of " + List.of(words));
@@ -189,7 +193,10 @@ public final class Json {
     return node.textValue();
   }
 
-  /** An id, which some providers write as a number. With a fraction, it may have been rounded. */
+  /**
+   * Reads an id, which some providers write as a number. A number with a fraction is refused, since
+   * it may have been rounded.
+   */
   public String id() throws Refusal {
     String numeral = numeral();
     if (numeral != null && !INTEGER.matcher(numeral).matches()) {
@@ -285,7 +292,7 @@ public final class Json {
     return node.isNumber() ? node.asText() : null;
   }
 
-  /** Never the text of a string, since messages reach the log. */
+  /** Describes the value for a message. It never quotes a string, since messages reach the log. */
   private String found() {
     String numeral = numeral();
     if (numeral != null) {

@@ -56,7 +56,7 @@ public final class JsonText {
 
   private JsonText() {}
 
-  /** A class of its own, so that only those who need a mapper wait for it. */
+  /** Holds the mapper, which is slow to load, so that only callers who need it wait for it. */
   private static final class Mapper {
     static final ObjectMapper INSTANCE =
         new ObjectMapper(FACTORY)
@@ -74,7 +74,9 @@ public final class JsonText {
     Daemons.named("preload").newThread(() -> requireNonNull(Mapper.TREES)).start();
   }
 
-  /** One that writes as {@link #write} does, for a caller to add to. */
+  /**
+   * Returns a mapper that writes as {@link #write} does, and that the caller may configure further.
+   */
   public static ObjectMapper newMapper() {
     return Mapper.INSTANCE.copy();
   }
@@ -83,7 +85,7 @@ public final class JsonText {
     return JsonNodeFactory.instance.objectNode();
   }
 
-  /** With no white space, and a record's names in snake case. */
+  /** Writes JSON with no white space, and with a record's names in snake case. */
   public static String write(Object value) {
     try {
       return Mapper.INSTANCE.writeValueAsString(value);
@@ -136,8 +138,8 @@ public final class JsonText {
   }
 
   /**
-   * A body, to be part of other JSON: as it is, less its white space; or as a string, if it is not
-   * JSON.
+   * Prepares a body to be part of other JSON. A JSON body loses only its white space, and any other
+   * becomes a string.
    */
   public static Object embed(byte[] body) {
     StringWriter compact = new StringWriter(body.length);
@@ -221,7 +223,8 @@ public final class JsonText {
   }
 
   /**
-   * Gives the tree all but plain integers as text, so that none is rounded and a huge one is cheap.
+   * Passes fractions and very long integers to the tree as text, so that none is rounded and a huge
+   * one costs little to parse.
    */
   private static final class NumbersAsWritten extends JsonParserDelegate {
     private boolean raw;

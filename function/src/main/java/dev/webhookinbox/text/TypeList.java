@@ -22,7 +22,7 @@ public final class TypeList {
             Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
   }
 
-  /** A setting's text, which is parted by commas or spaces. {@code all} is {@code *}. */
+  /** Parses types that are separated by commas or spaces. The word {@code all} means {@code *}. */
   public static TypeList parse(String text) {
     return new TypeList(
         Stream.of(text.split("[,\\s]+"))

@@ -22,7 +22,7 @@ public final class Zones {
   private Zones() {}
 
   /**
-   * In any letter case. Refuses an offset that is no whole number of quarters of an hour, as no
+   * Parses a zone in any letter case. An offset must be a multiple of 15 minutes, as every real
    * zone's is.
    */
   public static Optional<ZoneId> parse(String text) {
