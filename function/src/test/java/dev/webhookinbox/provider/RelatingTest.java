@@ -67,13 +67,13 @@ class RelatingTest {
           stripe | refund.created | /data/object/metadata={"order_id":"return"} | | |
           stripe | payment_intent.succeeded | /data/object/metadata={"order_id":""} /data/object/customer={} | | |
           paypal | PAYMENT.CAPTURE.COMPLETED | /resource/custom_id=cart /resource/invoice_id=INV | cart | | INV
-          paypal | PAYMENT.CAPTURE.COMPLETED | /resource/invoice_id=INV | INV | | INV
+          paypal | PAYMENT.CAPTURE.COMPLETED | /resource/custom_id=null /resource/invoice_id=INV | INV | | INV
           paypal | PAYMENT.SALE.COMPLETED | /resource/custom=cart | cart | I-SAMPLE001043 |
           adyen | AUTHORISATION | /notificationItems/0/NotificationRequestItem/additionalData/shopperReference=anna | order-1042 | anna |
           paddle | transaction.completed | /data/invoice_number=A-1 | 1042 | ctm_01sample000000000000000001 | A-1
           square | payment.updated | /data/object/payment/customer_id=C | SampleOrder1042 | C |
           square | payment.updated | /data/object/payment/reference_id=cart | cart | |
-          razorpay | payment.captured | /payload/payment/entity/invoice_id=inv_1 | order_Sample00001042 | | inv_1
+          razorpay | payment.captured | /payload/payment/entity/notes=[] /payload/payment/entity/invoice_id=inv_1 | order_Sample00001042 | | inv_1
           razorpay | order.paid | /payload/order/entity/notes={"order_id":"cart"} | cart | |
           shopify | disputes/create | /reason=other | 9100000000000001042 | |
           """)
