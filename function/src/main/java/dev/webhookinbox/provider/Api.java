@@ -1,12 +1,14 @@
 package dev.webhookinbox.provider;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -85,7 +87,11 @@ public interface Api {
       @Nullable String account,
       Duration lookback,
       Function<Range, Request> request,
-      Reader reader) {}
+      Reader reader) {
+    Listing(String name, Function<Range, Request> request, Reader reader) {
+      this(name, null, Duration.ZERO, request, reader);
+    }
+  }
 
   /**
    * A webhook endpoint, as the provider has it.
@@ -95,7 +101,23 @@ public interface Api {
    * @param forSellers whether it gets the events of a platform's sellers, and not the platform's
    */
   record Endpoint(
-      String url, boolean isOurs, boolean enabled, List<String> types, boolean forSellers) {}
+      String url, boolean isOurs, boolean enabled, List<String> types, boolean forSellers) {
+    /**
+     * Reads endpoints that have a flag for being enabled. The other arguments are JSON pointers.
+     */
+    static List<Endpoint> readAll(
+        List<Json> items, String url, String enabled, String types, String typeName)
+        throws Refusal {
+      List<Endpoint> endpoints = new ArrayList<>();
+      for (Json item : items) {
+        String address = requireNonNullElse(item.at(url).textIfAny(), "");
+        boolean isEnabled = item.at(enabled).bool();
+        endpoints.add(
+            new Endpoint(address, false, isEnabled, item.at(types).names(typeName), false));
+      }
+      return endpoints;
+    }
+  }
 
   /** The scheme and host, unless a setting names another. */
   String url(boolean sandbox);
@@ -109,7 +131,9 @@ public interface Api {
   Map<String, String> headers();
 
   /** Whether the key is for live mode; null if it does not show. */
-  @Nullable Boolean isLive();
+  default @Nullable Boolean isLive() {
+    return null;
+  }
 
   /** Whether each event says which mode it is in, so that a sandbox needs no setting. */
   default boolean marksItsMode() {

@@ -1,7 +1,5 @@
 package dev.webhookinbox.provider;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
@@ -51,29 +49,15 @@ record PaddleApi(Secret key) implements Api {
 
   @Override
   public List<Endpoint> endpoints(Client client) throws Refusal {
-    List<Endpoint> endpoints = new ArrayList<>();
-    for (Json setting :
-        client
-            .get(new Request("/notification-settings").with("per_page", 200))
-            .at("/data")
-            .array()) {
-      endpoints.add(
-          new Endpoint(
-              requireNonNullElse(setting.at("/destination").textIfAny(), ""),
-              false,
-              setting.at("/active").bool(),
-              setting.at("/subscribed_events").names("/name"),
-              false));
-    }
-    return endpoints;
+    Json settings = client.get(new Request("/notification-settings").with("per_page", 200));
+    return Endpoint.readAll(
+        settings.at("/data").array(), "/destination", "/active", "/subscribed_events", "/name");
   }
 
   @Override
   public Listing events(@Nullable String account, List<String> types) {
     return new Listing(
         "events",
-        null,
-        Duration.ZERO,
         range ->
             page("/events", 200, range)
                 .with("event_type", types.isEmpty() ? null : String.join(",", types)),
@@ -84,8 +68,6 @@ record PaddleApi(Secret key) implements Api {
   public Listing undelivered(@Nullable String account) {
     return new Listing(
         "notifications",
-        null,
-        Duration.ZERO,
         range -> page("/notifications", 200, range).with("status", "failed,needs_retry"),
         reader("/id", "/occurred_at", item -> item.at("/payload").object()));
   }
@@ -95,8 +77,6 @@ record PaddleApi(Secret key) implements Api {
     return List.of(
         new Listing(
             "transactions",
-            null,
-            Duration.ZERO,
             range ->
                 page("/transactions", 30, range)
                     .with("status", "completed")

@@ -48,11 +48,6 @@ record PayPalApi(Secret key, Secret webhookId) implements Api {
   }
 
   @Override
-  public @Nullable Boolean isLive() {
-    return null;
-  }
-
-  @Override
   public int callsPerMinute() {
     return 300;
   }
@@ -86,7 +81,7 @@ record PayPalApi(Secret key, Secret webhookId) implements Api {
   /** The API can pick out only one type, so all are listed. */
   @Override
   public Listing events(@Nullable String account, List<String> types) {
-    return new Listing("events", null, Duration.ZERO, PayPalApi::request, PayPalApi::read);
+    return new Listing("events", PayPalApi::request, PayPalApi::read);
   }
 
   @Override
@@ -106,19 +101,14 @@ record PayPalApi(Secret key, Secret webhookId) implements Api {
   }
 
   private static Page read(Json answer, Range range) throws Refusal {
-    List<byte[]> events = new ArrayList<>();
-    // With nothing to list, it may give only its count.
-    for (Json event :
-        answer.at("/count").isPresent()
-            ? answer.at("/events").elements()
-            : answer.at("/events").array()) {
-      events.add(event.bytes());
-    }
+    // When there is nothing to list, PayPal may send a count and no array.
+    Json listed = answer.at("/events");
+    List<Json> events = answer.at("/count").isPresent() ? listed.elements() : listed.array();
     String next = null;
     for (Json link : answer.at("/links").elements()) {
       next = link.at("/rel").is("next") ? query(link.at("/href")) : next;
     }
-    return new Page(events, next, null);
+    return new Page(events.stream().map(Json::bytes).toList(), next, null);
   }
 
   /** Only a link's query is followed: its host may be another, to which the token must not go. */

@@ -28,18 +28,12 @@ record RazorpayApi(Secret key) implements Api {
   /** The event that tells of an object in each status. */
   private static final Map<String, String> TYPES =
       Map.of(
-          "payment captured",
-          "payment.captured",
-          "payment refunded",
-          "payment.captured",
-          "refund processed",
-          "refund.processed",
-          "refund failed",
-          "refund.failed",
-          "dispute lost",
-          "payment.dispute.lost",
-          "dispute won",
-          "payment.dispute.won");
+          "payment captured", "payment.captured",
+          "payment refunded", "payment.captured",
+          "refund processed", "refund.processed",
+          "refund failed", "refund.failed",
+          "dispute lost", "payment.dispute.lost",
+          "dispute won", "payment.dispute.won");
 
   /** For how many days a payment may yet be captured. Even a failure can be authorised late. */
   private static final Map<String, Integer> OPEN_DAYS =

@@ -1,7 +1,5 @@
 package dev.webhookinbox.provider;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
@@ -31,11 +29,6 @@ record SquareApi(Secret key) implements Api {
   }
 
   @Override
-  public @Nullable Boolean isLive() {
-    return null;
-  }
-
-  @Override
   public int callsPerMinute() {
     return 1200;
   }
@@ -58,25 +51,14 @@ record SquareApi(Secret key) implements Api {
   @Override
   public List<Endpoint> endpoints(Client client) throws Refusal {
     Request all = new Request("/v2/webhooks/subscriptions").with("include_disabled", true);
-    List<Endpoint> endpoints = new ArrayList<>();
-    for (Json subscription : client.get(all).at("/subscriptions").elements()) {
-      endpoints.add(
-          new Endpoint(
-              requireNonNullElse(subscription.at("/notification_url").textIfAny(), ""),
-              false,
-              subscription.at("/enabled").bool(),
-              subscription.at("/event_types").names(""),
-              false));
-    }
-    return endpoints;
+    List<Json> subscriptions = client.get(all).at("/subscriptions").elements();
+    return Endpoint.readAll(subscriptions, "/notification_url", "/enabled", "/event_types", "");
   }
 
   @Override
   public Listing events(@Nullable String account, List<String> types) {
     return new Listing(
         "events",
-        null,
-        Duration.ZERO,
         SquareApi::search,
         (answer, range) ->
             new Page(
@@ -158,30 +140,26 @@ record SquareApi(Secret key) implements Api {
         (answer, range) -> {
           List<byte[]> events = new ArrayList<>();
           for (Json object : items(answer, "/" + kind + "s")) {
-            String state = Json.first(object.at("/status"), object.at("/state")).name();
-            boolean undone = List.of("WON", "FAILED", "REJECTED").contains(state);
-            ObjectNode event =
-                JsonText.object()
-                    .put("merchant_id", merchant)
-                    .put(
-                        "type",
-                        kind.equals("dispute") ? "dispute.state.updated" : kind + ".updated")
-                    .put("event_id", "sync_" + object.at("/id").name() + "_" + state)
-                    .put(
-                        "created_at",
-                        Json.first(
-                                undone ? object.at("/updated_at") : Json.NOTHING,
-                                object.at("/created_at"))
-                            .name());
-            event
-                .putObject("data")
-                .put("type", kind)
-                .put("id", object.at("/id").name())
-                .putObject("object")
-                .set(kind, object.object());
-            events.add(JsonText.bytes(event));
+            events.add(event(kind, merchant, object));
           }
           return new Page(events, answer.at("/cursor").textIfAny(), null);
         });
+  }
+
+  private static byte[] event(String kind, String merchant, Json object) throws Refusal {
+    String state = Json.first(object.at("/status"), object.at("/state")).name();
+    String id = object.at("/id").name();
+    boolean undone = List.of("WON", "FAILED", "REJECTED").contains(state);
+    Json time =
+        Json.first(undone ? object.at("/updated_at") : Json.NOTHING, object.at("/created_at"));
+    ObjectNode event =
+        JsonText.object()
+            .put("merchant_id", merchant)
+            .put("type", kind.equals("dispute") ? "dispute.state.updated" : kind + ".updated")
+            .put("event_id", "sync_" + id + "_" + state)
+            .put("created_at", time.name());
+    ObjectNode data = event.putObject("data").put("type", kind).put("id", id);
+    data.putObject("object").set(kind, object.object());
+    return JsonText.bytes(event);
   }
 }

@@ -72,17 +72,9 @@ public record StatementRow(
 
   /** A payout's own row comes among its rows, and only its fee is a part of it. */
   public StatementRow asPartOf(@Nullable String payout) {
+    Money nothing = new Money(0, amount.currency());
     return reference.equals(payout)
-        ? new StatementRow(
-            id,
-            type,
-            Category.FEE,
-            at,
-            new Money(0, amount.currency()),
-            fee,
-            reference,
-            null,
-            aside)
+        ? new StatementRow(id, type, Category.FEE, at, nothing, fee, reference, null, aside)
         : this;
   }
 

@@ -76,15 +76,14 @@ record StripeApi(Secret key) implements Api {
   @Override
   public Map<String, Instant> sellers(Client client) throws Refusal {
     Map<String, Instant> sellers = new HashMap<>();
-    each(
+    readAll(
         "/v1/accounts",
         client,
-        account ->
-            sellers.put(
-                account.at("/id").name(),
-                account.at("/created").isPresent()
-                    ? account.at("/created").time()
-                    : Instant.EPOCH));
+        account -> {
+          Json created = account.at("/created");
+          sellers.put(
+              account.at("/id").name(), created.isPresent() ? created.time() : Instant.EPOCH);
+        });
     return sellers;
   }
 
@@ -104,17 +103,7 @@ record StripeApi(Secret key) implements Api {
   @Override
   public List<Endpoint> endpoints(Client client) throws Refusal {
     List<Endpoint> endpoints = new ArrayList<>();
-    each(
-        "/v1/webhook_endpoints",
-        client,
-        endpoint ->
-            endpoints.add(
-                new Endpoint(
-                    requireNonNullElse(endpoint.at("/url").textIfAny(), ""),
-                    false,
-                    !endpoint.at("/status").is("disabled"),
-                    endpoint.at("/enabled_events").names(""),
-                    endpoint.at("/application").isPresent())));
+    readAll("/v1/webhook_endpoints", client, item -> endpoints.add(endpoint(item)));
     return endpoints;
   }
 
@@ -140,22 +129,26 @@ record StripeApi(Secret key) implements Api {
 
   @Override
   public List<Listing> objects(@Nullable String seller, Predicate<String> isKnown, Client client) {
+    Request charges = new Request("/v1/charges").with("expand[]", "data.balance_transaction");
+    Request refunds =
+        new Request("/v1/refunds").with("expand[]", "data.failure_balance_transaction");
     return List.of(
-        listing(
-            seller,
-            new Request("/v1/charges").with("expand[]", "data.balance_transaction"),
-            30,
-            StripeApi::charge),
-        listing(
-            seller,
-            new Request("/v1/refunds").with("expand[]", "data.failure_balance_transaction"),
-            365,
-            StripeApi::refund),
+        listing(seller, charges, 30, StripeApi::charge),
+        listing(seller, refunds, 365, StripeApi::refund),
         listing(seller, new Request("/v1/disputes"), 3650, StripeApi::dispute));
   }
 
+  private static Endpoint endpoint(Json item) throws Refusal {
+    return new Endpoint(
+        requireNonNullElse(item.at("/url").textIfAny(), ""),
+        false,
+        !item.at("/status").is("disabled"),
+        item.at("/enabled_events").names(""),
+        item.at("/application").isPresent());
+  }
+
   /** Goes through a list that is short enough to be read within one run. */
-  private static void each(String path, Client client, Visitor visitor) throws Refusal {
+  private static void readAll(String path, Client client, Visitor visitor) throws Refusal {
     Set<String> cursors = new HashSet<>();
     String cursor = null;
     do {

@@ -7,7 +7,6 @@ import dev.webhookinbox.event.Entry.Kind;
 import dev.webhookinbox.event.Money;
 import dev.webhookinbox.event.Refusal;
 import dev.webhookinbox.json.Json;
-import dev.webhookinbox.ledger.Balance;
 import dev.webhookinbox.provider.StatementRow.Category;
 import dev.webhookinbox.provider.StatementRow.Entered;
 import dev.webhookinbox.provider.StatementRow.Movement;
