@@ -69,19 +69,20 @@ public final class Matching {
 
   /** Has the payments of these rows compared again, by a step of no amount that waits. */
   static void compareAgain(Session session, List<StoredRow> rows) {
-    insert(
-        session,
-        rows.stream()
-            .filter(each -> each.row().movement() != null)
-            .map(
-                each ->
-                    new Step(
-                        each.owner(),
-                        each.movement().payment(),
-                        each.row().at(),
-                        Verdict.AWAITED,
-                        new Money(0, each.row().amount().currency())))
-            .toList());
+    List<Step> steps = new ArrayList<>();
+    for (StoredRow each : rows) {
+      if (each.row().movement() != null) {
+        Money nothing = new Money(0, each.row().amount().currency());
+        steps.add(
+            new Step(
+                each.owner(),
+                each.movement().payment(),
+                each.row().at(),
+                Verdict.AWAITED,
+                nothing));
+      }
+    }
+    insert(session, steps);
   }
 
   /** The time of the earliest money that has changed since it was compared. */

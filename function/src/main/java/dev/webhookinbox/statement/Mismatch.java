@@ -15,4 +15,10 @@ public record Mismatch(
     String problem,
     String message,
     Instant at,
-    Instant until) {}
+    Instant until) {
+  public static final String MISSING = "missing";
+  public static final String OTHER_AMOUNT = "other_amount";
+  public static final String NOT_IN_STATEMENT = "not_in_statement";
+  public static final String BALANCE_DIFFERS = "balance_differs";
+  static final String PAYOUT_DIFFERS = "payout_differs";
+}

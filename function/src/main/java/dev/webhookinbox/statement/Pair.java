@@ -6,6 +6,7 @@ import dev.webhookinbox.ledger.Amounts;
 import dev.webhookinbox.provider.StatementRow;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -80,11 +81,18 @@ record Pair(List<StoredRow> rows, List<Entry> entries) {
         rows.get(0).movement().paid().currency());
   }
 
+  Instant earliest() {
+    return Collections.min(times());
+  }
+
   Instant latest() {
+    return Collections.max(times());
+  }
+
+  private List<Instant> times() {
     return Stream.concat(
             rows.stream().map(each -> each.row().at()), entries.stream().map(Entry::at))
-        .max(Comparator.naturalOrder())
-        .orElseThrow();
+        .toList();
   }
 
   Entry.Kind kind() {

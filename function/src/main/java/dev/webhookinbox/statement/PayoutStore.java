@@ -92,7 +92,7 @@ public final class PayoutStore {
               owner,
               id,
               owner.source() + ":payout:" + id,
-              "payout_differs",
+              Mismatch.PAYOUT_DIFFERS,
               "the payout is "
                   + new Money(row.getLong(1), row.getString(2))
                   + ", and its rows add up to "

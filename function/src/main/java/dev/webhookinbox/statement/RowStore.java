@@ -2,6 +2,7 @@ package dev.webhookinbox.statement;
 
 import dev.webhookinbox.event.Money;
 import dev.webhookinbox.provider.StatementRow;
+import dev.webhookinbox.provider.StatementRow.Category;
 import dev.webhookinbox.statement.Statement.Owner;
 import dev.webhookinbox.store.Rows;
 import dev.webhookinbox.store.Session;
@@ -114,15 +115,7 @@ public final class RowStore {
     put(
         List.of(
             new StatementRow(
-                id,
-                UNEXPLAINED,
-                StatementRow.Category.OTHER,
-                at,
-                excess,
-                0,
-                UNEXPLAINED,
-                null,
-                false)),
+                id, UNEXPLAINED, Category.OTHER, at, excess, 0, UNEXPLAINED, null, false)),
         null);
     return id;
   }

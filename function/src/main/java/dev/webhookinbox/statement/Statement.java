@@ -189,9 +189,14 @@ public final class Statement {
     return until == 0 || (open != null && open.kind == Place.Kind.ROWS && open.from < from);
   }
 
+  /** Makes the next listing go back at least to this time. */
+  public void relist(long time) {
+    relistFrom = Math.min(relistFrom, time);
+  }
+
   /** Has the rows listed again, from as early as one can be dated that belongs to this time. */
   public void search(long time, long now) {
-    relistFrom = Math.min(relistFrom, Math.max(from, time - EARLY));
+    relist(Math.max(from, time - EARLY));
     searchedAt = now;
   }
 

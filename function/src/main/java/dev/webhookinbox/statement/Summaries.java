@@ -131,13 +131,13 @@ public final class Summaries {
     Set<Holding> keys = new TreeSet<>(Holding.ORDER);
     keys.addAll(sinceStart.keySet());
     keys.addAll(ledger.keySet());
-    statements.forEach(
-        (owner, statement) ->
-            statement
-                .balance
-                .afterRows
-                .keySet()
-                .forEach(code -> keys.add(new Holding(owner, code))));
+    for (Statement statement : statements.values()) {
+      statement
+          .balance
+          .afterRows
+          .keySet()
+          .forEach(code -> keys.add(new Holding(statement.owner, code)));
+    }
     Report report = new Report(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     for (Holding key : keys) {
       Statement statement = statements.get(key.owner());
@@ -178,7 +178,7 @@ public final class Summaries {
                 within.get(Figure.OTHER),
                 within.get(Figure.PAYOUTS),
                 closes ? closing : null,
-                decimals(key),
+                Money.decimals(key.currency()),
                 opens && period.startMillis() < balance.startedAt,
                 isChecked(statement)))
         .filter(any -> closing != 0 || within.any(Figure.LINES));
@@ -200,7 +200,7 @@ public final class Summaries {
                 listed - net - within.sum(Figure.STEPS),
                 within.get(Figure.UNEXPLAINED),
                 listed,
-                decimals(key)))
+                Money.decimals(key.currency())))
         .filter(any -> net != 0 || listed != 0 || within.any(Figure.STEPS));
   }
 
@@ -252,9 +252,5 @@ public final class Summaries {
   private String time(long millis) {
     return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
         Instant.ofEpochSecond(millis / 1000).atZone(period.zone()));
-  }
-
-  private static int decimals(Holding key) {
-    return Money.decimals(key.currency());
   }
 }

@@ -12,7 +12,6 @@ import dev.webhookinbox.text.Printable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -147,16 +146,16 @@ final class Verdicts {
                     .map(each -> Printable.of(each.row().id()))
                     .sorted()
                     .collect(Collectors.joining(" and "));
-    List<Instant> times = new ArrayList<>();
-    pair.rows().forEach(each -> times.add(each.row().at()));
-    pair.entries().forEach(each -> times.add(each.at()));
+
     return new Mismatch(
         owner(pair),
         payment,
         entry != null ? entry.key() : requireNonNull(row).key(),
-        row == null ? "not_in_statement" : entry == null ? "missing" : "other_amount",
+        row == null
+            ? Mismatch.NOT_IN_STATEMENT
+            : entry == null ? Mismatch.MISSING : Mismatch.OTHER_AMOUNT,
         ledger + ", and " + statement,
-        Collections.min(times),
+        pair.earliest(),
         pair.latest());
   }
 

@@ -13,7 +13,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -123,15 +122,9 @@ final class Account {
   void mergeKeys(Session session) throws SQLException {
     String count = "SELECT count(*) FROM @inbox_listed WHERE source = ? AND account = ?";
     if (session.number(count, source, name) > MAX_KEY_ROWS) {
-      long[] keys = savedKeys(session);
-      Arrays.sort(keys);
+      long[] keys = Arrays.stream(savedKeys(session)).sorted().distinct().toArray();
       forgetKeys(session);
-      storeKeys(
-          session,
-          IntStream.range(0, keys.length)
-              .filter(i -> i == 0 || keys[i] != keys[i - 1])
-              .mapToLong(i -> keys[i])
-              .toArray());
+      storeKeys(session, keys);
     }
   }
 

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -72,6 +73,10 @@ final class Accounts {
     return byName.values();
   }
 
+  void updateBookmarks(UnaryOperator<Bookmark> change) {
+    all().forEach(account -> account.bookmark = change.apply(account.bookmark));
+  }
+
   /** Those that are synced. */
   List<Account> active() {
     return all().stream().filter(account -> !account.gone && isInScope(account.name)).toList();
@@ -102,11 +107,9 @@ final class Accounts {
   /** Stripe refuses every request about a seller who is not among these. */
   void connected(Map<String, Instant> sellers) {
     sellers.forEach((name, since) -> get(name).connectedAt = since.toEpochMilli());
-    all()
-        .forEach(
-            account ->
-                account.gone =
-                    !account.name.equals(Account.OWN) && !sellers.containsKey(account.name));
+    for (Account account : all()) {
+      account.gone = !account.name.equals(Account.OWN) && !sellers.containsKey(account.name);
+    }
   }
 
   Duration quiet(Account seller, long now) {

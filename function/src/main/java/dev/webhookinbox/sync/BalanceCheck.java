@@ -61,7 +61,8 @@ final class BalanceCheck {
       return;
     }
     boolean still = ask(askedFor).amounts().equals(balance.amounts());
-    boolean sure = still && !lacksRows(at);
+    // The balance may include a payment whose row is not listed yet.
+    boolean sure = still && !shared.lacksRows(statement, at - Statement.LATE, at);
     if (running.isStarted() && (still ? excess.amounts().isEmpty() : excess.fitsSomeMoment())) {
       running.prove(at);
       running.firm |= sure;
@@ -145,7 +146,7 @@ final class BalanceCheck {
             statement.owner,
             id,
             statement.owner.source() + ":balance:" + id,
-            "balance_differs",
+            Mismatch.BALANCE_DIFFERS,
             ("the balance " + (seller == null ? "" : "of " + Printable.of(seller) + " "))
                 + ("was " + new Money(given, excess.currency()) + " at " + toTheSecond(at))
                 + (", and the rows since " + toTheSecond(running.provedAt))
@@ -153,13 +154,6 @@ final class BalanceCheck {
             Instant.ofEpochMilli(running.provedAt),
             Instant.ofEpochMilli(at));
     Differences.replace(session, statement.owner.source(), List.of(id), List.of(mismatch));
-  }
-
-  /** The balance may have a payment whose row is not listed yet. */
-  private boolean lacksRows(long at) {
-    return shared
-        .database()
-        .read(session -> new RowStore(session, statement).lacksRows(at - Statement.LATE, at));
   }
 
   private Excess excess(StatementApi.Balance balance) {

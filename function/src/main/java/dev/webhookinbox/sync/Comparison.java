@@ -1,5 +1,7 @@
 package dev.webhookinbox.sync;
 
+import static dev.webhookinbox.sync.Difference.COUNTED_TWICE;
+import static dev.webhookinbox.sync.Difference.NOT_AT_PROVIDER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -116,7 +118,7 @@ final class Comparison {
                     source.name(),
                     account,
                     key,
-                    Difference.NOT_AT_PROVIDER,
+                    NOT_AT_PROVIDER,
                     message,
                     Instant.ofEpochMilli(at)));
           }
@@ -138,12 +140,8 @@ final class Comparison {
       long seq,
       Consumer<Difference> found)
       throws SQLException {
-    if (session
-        .list(
-            "SELECT DISTINCT source FROM @total WHERE currency IS NOT NULL",
-            row -> row.getString(1))
-        .stream()
-        .noneMatch(isPeer)) {
+    String sources = "SELECT DISTINCT source FROM @total WHERE currency IS NOT NULL";
+    if (session.list(sources, row -> row.getString(1)).stream().noneMatch(isPeer)) {
       return;
     }
     session.scan(
@@ -163,14 +161,8 @@ final class Comparison {
                     + (blameOne ? other : one)
                     + suffix
                     + ": void one of the two";
-            found.accept(
-                Difference.of(
-                    wrong,
-                    null,
-                    wrong + suffix,
-                    Difference.COUNTED_TWICE,
-                    message,
-                    Instant.ofEpochMilli(row.getLong(5))));
+            Instant at = Instant.ofEpochMilli(row.getLong(5));
+            found.accept(Difference.of(wrong, null, wrong + suffix, COUNTED_TWICE, message, at));
           }
         },
         seq,

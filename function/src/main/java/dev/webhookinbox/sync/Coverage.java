@@ -53,17 +53,12 @@ public final class Coverage {
   }
 
   static List<Checked> describe(String source, List<Span> spans) {
-    List<Checked> checked =
-        stretches(spans).stream()
-            .map(
-                span ->
-                    new Checked(
-                        source,
-                        Instant.ofEpochMilli(span.from),
-                        Instant.ofEpochMilli(span.until),
-                        span.against))
-            .toList();
-    return checked.isEmpty() ? List.of(none(source)) : checked;
+    List<Checked> checked = new ArrayList<>();
+    for (Span span : stretches(spans)) {
+      Instant from = Instant.ofEpochMilli(span.from);
+      checked.add(new Checked(source, from, Instant.ofEpochMilli(span.until), span.against));
+    }
+    return checked.isEmpty() ? List.of(none(source)) : List.copyOf(checked);
   }
 
   static boolean covers(List<Span> spans, long time) {
@@ -83,11 +78,8 @@ public final class Coverage {
     List<Span> listed = spans.stream().filter(span -> !span.equals(statement)).toList();
     List<Span> stretches = new ArrayList<>(joined(within(listed, Long.MIN_VALUE, statement.from)));
     for (Span span : joined(within(listed, statement.from, statement.until))) {
-      stretches.add(
-          new Span(
-              span.from,
-              span.until,
-              Stream.concat(span.against.stream(), Stream.of(STATEMENT)).toList()));
+      List<String> against = Stream.concat(span.against.stream(), Stream.of(STATEMENT)).toList();
+      stretches.add(new Span(span.from, span.until, against));
     }
     stretches.addAll(
         joined(within(listed, Math.max(statement.from, statement.until), Long.MAX_VALUE)));
@@ -105,9 +97,7 @@ public final class Coverage {
   static List<Span> common(List<Account> accounts) {
     List<Span> common = List.of();
     for (Account account : accounts) {
-      for (Span span : account.bookmark.checked()) {
-        common = plus(common, span);
-      }
+      common = plusAll(common, account.bookmark.checked());
     }
     for (Account account : accounts) {
       List<Span> soFar = common;
@@ -123,17 +113,23 @@ public final class Coverage {
 
   /** The latest time since {@code from} that ended before the provider's events were read again. */
   static Optional<Span> lastGapInEvents(List<Span> spans, long from) {
+    List<Span> events =
+        spans.stream().filter(span -> span.against.contains(Feed.Kind.EVENTS.label())).toList();
     Span gap = null;
     long read = from;
-    for (Span span :
-        joined(
-            spans.stream()
-                .filter(each -> each.against.contains(Feed.Kind.EVENTS.label()))
-                .toList())) {
+    for (Span span : joined(events)) {
       gap = span.from > read ? new Span(read, span.from, List.of()) : gap;
       read = Math.max(read, span.until);
     }
     return Optional.ofNullable(gap);
+  }
+
+  static List<Span> plusAll(List<Span> spans, List<Span> more) {
+    List<Span> all = spans;
+    for (Span span : more) {
+      all = plus(all, span);
+    }
+    return all;
   }
 
   /** Adds a span, and joins it to those of its kind that it touches. */

@@ -2,6 +2,7 @@ package dev.webhookinbox.sync;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.webhookinbox.statement.Mismatch;
 import dev.webhookinbox.text.Sha256;
 import java.time.Instant;
 import java.util.List;
@@ -25,8 +26,8 @@ public record Difference(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant dismissedAt,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String why,
     @JsonIgnore boolean ofStatement) {
-  static final String MISSING = "missing";
-  static final String OTHER_AMOUNT = "other_amount";
+  static final String MISSING = Mismatch.MISSING;
+  static final String OTHER_AMOUNT = Mismatch.OTHER_AMOUNT;
   static final String NOT_AT_PROVIDER = "not_at_provider";
   static final String UNREADABLE = "unreadable";
   static final String COUNTED_TWICE = "counted_twice";
@@ -42,6 +43,11 @@ public record Difference(
     return new Difference(id, source, account, key, problem, message, at, null, null, false);
   }
 
+  static Difference of(String source, Mismatch found) {
+    return of(
+        source, found.owner().account(), found.key(), found.problem(), found.message(), found.at());
+  }
+
   Difference dismissed(Instant when, String reason) {
     return new Difference(
         id, source, account, key, problem, message, at, when, reason, ofStatement);
@@ -55,7 +61,7 @@ public record Difference(
   @JsonIgnore
   public boolean isSettledByAVoid() {
     return ofStatement
-        ? problem.equals("not_in_statement")
+        ? problem.equals(Mismatch.NOT_IN_STATEMENT)
         : List.of(OTHER_AMOUNT, NOT_AT_PROVIDER, COUNTED_TWICE).contains(problem);
   }
 

@@ -112,28 +112,30 @@ public final class Differences {
   /** Accepts a difference for good, unless its figures change. Empty if none has this id. */
   public static Optional<Difference> dismiss(
       Database database, String id, String why, Instant now) {
-    List<Difference> found = new ArrayList<>();
-    database.read(
-        session -> {
-          session.scan(
-              SELECT + "problem <> ''",
-              row -> {
-                if (read(row).id().equalsIgnoreCase(id)) {
-                  found.add(read(row));
-                }
-              });
-          return true;
-        });
+    Optional<Difference> found = database.read(session -> withId(session, id));
+    if (found.isEmpty()) {
+      return found;
+    }
+    Difference one = found.get();
     String sql = "UPDATE @difference SET dismissed_at = ?, why = ? WHERE key = ? AND message = ?";
-    return found.stream()
-        .findFirst()
-        .filter(
-            one ->
-                database.write(
-                        session ->
-                            session.update(sql, now.toEpochMilli(), why, one.key(), one.message()))
-                    > 0)
-        .map(one -> one.dismissed(now, why));
+    int updated =
+        database.write(
+            session -> session.update(sql, now.toEpochMilli(), why, one.key(), one.message()));
+    return updated > 0 ? Optional.of(one.dismissed(now, why)) : Optional.empty();
+  }
+
+  /** An id is a hash that is not stored, so every row has to be read. */
+  private static Optional<Difference> withId(Session session, String id) throws SQLException {
+    List<Difference> found = new ArrayList<>();
+    session.scan(
+        SELECT + "problem <> ''",
+        row -> {
+          Difference each = read(row);
+          if (each.id().equalsIgnoreCase(id)) {
+            found.add(each);
+          }
+        });
+    return found.stream().findFirst();
   }
 
   /** Each stays {@code fresh} until the next comparison. One that has changed is open again. */
@@ -166,16 +168,7 @@ public final class Differences {
         SET problem = excluded.problem, message = excluded.message, at = excluded.at, until = excluded.until, dismissed_at = NULL
         WHERE d.message <> excluded.message
         """,
-        columns(
-                mismatches,
-                each ->
-                    Difference.of(
-                        source,
-                        each.owner().account(),
-                        each.key(),
-                        each.problem(),
-                        each.message(),
-                        each.at()))
+        columns(mismatches, each -> Difference.of(source, each))
             .text("subject", Mismatch::subject)
             .number("until", each -> each.until().toEpochMilli()));
   }

@@ -77,16 +77,14 @@ final class Preparation {
     if (request.dryRun()) {
       long from = Math.min(floor, requireNonNullElse(since, floor));
       state.unfinished = new SourceState.Unfinished(from, now);
-      accounts.all().forEach(account -> account.bookmark = Bookmark.at(floor).importing(from));
+      accounts.updateBookmarks(old -> Bookmark.at(floor).importing(from));
       return;
     }
     boolean isNew = since != null && (earlier.since() == null || since < earlier.since());
     if (isNew) {
       state.imports++;
       state.importedSince = requireNonNull(since);
-      accounts
-          .all()
-          .forEach(account -> account.bookmark = account.bookmark.importing(requireNonNull(since)));
+      accounts.updateBookmarks(bookmark -> bookmark.importing(requireNonNull(since)));
     }
     boolean goesOn = request.scheduled() || now - earlier.to() < Sync.INTERVAL.toMillis();
     state.unfinished =
@@ -176,20 +174,16 @@ final class Preparation {
         accounts.active().stream().mapToLong(account -> account.connectedAt).min().orElse(0);
     Coverage.lastGapInEvents(accounts.checked(), Math.max(firstJoined, wanted))
         .filter(gap -> gap.until() - gap.from() > Schedule.OVERLAP)
-        .ifPresent(
-            gap ->
-                notes.add(
-                    (listsObjects
-                            ? "events that move no money were not checked"
-                            : "nothing was checked")
-                        + " from "
-                        + Instant.ofEpochSecond(gap.from() / 1000)
-                        + " until "
-                        + Instant.ofEpochSecond(gap.until() / 1000)
-                        + ", and the provider lists events for only "
-                        + access.api().keepsEventsFor().toDays()
-                        + " days"));
+        .ifPresent(gap -> notes.add(describe(gap, listsObjects)));
     return notes;
+  }
+
+  private String describe(Coverage.Span gap, boolean listsObjects) {
+    return (listsObjects ? "events that move no money were not checked" : "nothing was checked")
+        + (" from " + Instant.ofEpochSecond(gap.from() / 1000))
+        + (" until " + Instant.ofEpochSecond(gap.until() / 1000))
+        + (", and the provider lists events for only " + access.api().keepsEventsFor().toDays())
+        + " days";
   }
 
   /** A run that the user asked for goes round all sellers, or finishes the round that one began. */
@@ -208,6 +202,6 @@ final class Preparation {
 
   private void rewind(long time) {
     state.mark = state.mark == null ? null : Long.valueOf(Math.min(state.mark, time));
-    accounts.all().forEach(account -> account.bookmark = account.bookmark.rewound(time));
+    accounts.updateBookmarks(bookmark -> bookmark.rewound(time));
   }
 }

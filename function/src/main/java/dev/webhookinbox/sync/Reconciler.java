@@ -78,12 +78,9 @@ final class Reconciler {
     List<Long> keys = new ArrayList<>();
     for (byte[] body : bodies) {
       Reading reading = source.read(new Delivery(Map.of(), body, clock.instant()), Origin.SYNC);
-      reading
-          .events()
-          .forEach(
-              event ->
-                  Trial.money(event)
-                      .forEach(said -> keys.add(Account.hash(Trial.key(source.name(), said)))));
+      for (Event event : reading.events()) {
+        Trial.money(event).forEach(said -> keys.add(Account.hash(Trial.key(source.name(), said))));
+      }
       Item item =
           feed.ownMaking() && reading instanceof Event event
               ? object(event, floor, end)
@@ -92,8 +89,8 @@ final class Reconciler {
         items.add(item);
       }
     }
-    Collections.reverse(
-        items); // Times are in whole seconds, and within one the list's order holds.
+    // Times are in whole seconds, so within one second the list's order decides.
+    Collections.reverse(items);
     items.sort(Comparator.comparing(Item::at));
     return new Listed(items, keys);
   }

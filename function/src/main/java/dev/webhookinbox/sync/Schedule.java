@@ -112,10 +112,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
 
   /** The bookmark after the comparison. Only if it {@link #isWhole}. */
   Bookmark compared() {
-    List<Coverage.Span> checked = bookmark.checked();
-    for (Coverage.Span span : covered()) {
-      checked = Coverage.plus(checked, span);
-    }
+    List<Coverage.Span> checked = Coverage.plusAll(bookmark.checked(), covered());
     return new Bookmark(
         earliest(Stretch::resume), earliest(Stretch::until), null, Map.of(), Map.of(), checked);
   }

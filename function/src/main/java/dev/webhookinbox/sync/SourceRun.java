@@ -115,8 +115,7 @@ final class SourceRun {
       asked = true;
       takeTurns();
     } catch (Interruption e) {
-      stop = e;
-      errors.add(e.getMessage());
+      stopWith(e);
     } catch (Refusal e) {
       errors.add("its API's answer cannot be read: " + e.problem().message());
     }
@@ -139,9 +138,13 @@ final class SourceRun {
     try {
       new Statements(source, shared, prepared, reconciler).run(runs);
     } catch (Interruption e) {
-      stop = e;
-      errors.add(e.getMessage());
+      stopWith(e);
     }
+  }
+
+  private void stopWith(Interruption e) {
+    stop = e;
+    errors.add(e.getMessage());
   }
 
   /** A dry run cannot save its place, so it takes one account after another, in a fixed order. */
@@ -153,12 +156,8 @@ final class SourceRun {
     accounts.removeIf(account -> account.name.compareTo(request.firstAccount(source)) < 0);
     accounts.sort(Comparator.comparingLong(account -> lease == null ? 0 : account.triedAt));
     for (Account account : accounts) {
-      runs.add(
-          new AccountRun(
-              account,
-              prepared.feeds(account, this::isKnown, client),
-              prepared.stale(account),
-              shared));
+      List<Feed> feeds = prepared.feeds(account, this::isKnown, client);
+      runs.add(new AccountRun(account, feeds, prepared.stale(account), shared));
     }
     int unanswered = 0;
     for (Deque<AccountRun> queue = new ArrayDeque<>(runs); !queue.isEmpty(); ) {
@@ -173,12 +172,9 @@ final class SourceRun {
         if (e.reason == Reason.UNANSWERED && !queue.isEmpty() && ++unanswered < MAX_UNANSWERED) {
           run.errors.add(e.getMessage());
         } else if (!run.account.gone) {
-          throw new Interruption(
-              e.reason,
-              e.reason == Reason.OUT_OF_TIME
-                  ? requireNonNull(e.getMessage())
-                  : run.about(e.getMessage()),
-              e.retryAfter);
+          throw e.reason == Reason.OUT_OF_TIME
+              ? e
+              : new Interruption(e.reason, run.about(e.getMessage()), e.retryAfter);
         }
       }
     }
@@ -207,12 +203,8 @@ final class SourceRun {
             session -> {
               long[] listed = Comparison.listedKeys(session, whole.keySet(), lease != null);
               long last = Events.lastSeq(session);
-              Comparison.findDoubles(
-                  session,
-                  source.name(),
-                  this::isPeer,
-                  lease == null ? 0 : prepared.state.doublesSeq,
-                  found);
+              long after = lease == null ? 0 : prepared.state.doublesSeq;
+              Comparison.findDoubles(session, source.name(), this::isPeer, after, found);
               Comparison.findUnlisted(session, source, covered, listed, found);
               return last;
             });
@@ -333,16 +325,14 @@ final class SourceRun {
   }
 
   private void saveDifferences(List<Difference> found) {
-    if (lease != null && !found.isEmpty()) {
+    if (lease == null) {
+      found.stream()
+          .filter(
+              each -> differences.size() < Differences.MAX_LISTED && !dismissed.contains(each.id()))
+          .forEach(each -> differences.putIfAbsent(each.key(), each));
+    } else if (!found.isEmpty()) {
       lease.save(session -> Differences.store(session, found));
     }
-    found.stream()
-        .filter(
-            each ->
-                lease == null
-                    && differences.size() < Differences.MAX_LISTED
-                    && !dismissed.contains(each.id()))
-        .forEach(each -> differences.putIfAbsent(each.key(), each));
     found.clear();
   }
 

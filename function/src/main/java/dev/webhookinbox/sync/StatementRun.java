@@ -49,6 +49,10 @@ final class StatementRun {
             statement.save(session);
           });
     }
+
+    boolean lacksRows(Statement statement, long from, long until) {
+      return database.read(session -> new RowStore(session, statement).lacksRows(from, until));
+    }
   }
 
   /** For how long a payout that was paid can still fail, and a missing row is looked for. */
@@ -85,7 +89,7 @@ final class StatementRun {
     }
     long first = firstRow(shared.api, ledgerFrom, shared.clock.instant());
     if (first < statement.from) {
-      statement.relistFrom = Math.min(statement.relistFrom, first);
+      statement.relist(first);
       statement.payoutsAt = 0;
     }
     searchDaily();
@@ -138,10 +142,7 @@ final class StatementRun {
     statement.relistFrom = Long.MAX_VALUE;
     statement.listings++;
     read(Place.top(Place.Kind.ROWS, Math.max(oldest, from), now, null));
-    if (from == settled
-        && shared.database.read(
-            session ->
-                new RowStore(session, statement).lacksRows(settled, statement.settled - 1))) {
+    if (from == settled && shared.lacksRows(statement, settled, statement.settled - 1)) {
       statement.search(settled, now);
     }
   }
@@ -186,7 +187,7 @@ final class StatementRun {
       }
       statement.open = null;
       if (place.kind() == Place.Kind.ROWS) {
-        statement.relistFrom = Math.min(statement.relistFrom, place.from());
+        statement.relist(place.from());
       }
     }
   }

@@ -59,17 +59,15 @@ final class Statements {
       }
     }
     active.removeIf(run -> run.account.gone);
-    prepared.state.statementProblem =
+    String problem =
         active.stream()
             .filter(run -> statement(run).problem != null)
             .map(run -> run.about(statement(run).problem))
             .findFirst()
             .orElse(null);
-    if (prepared.state.statementProblem != null) {
-      active
-          .get(0)
-          .notes
-          .add("its statement was not checked in full, since " + prepared.state.statementProblem);
+    prepared.state.statementProblem = problem;
+    if (problem != null) {
+      active.get(0).notes.add("its statement was not checked in full, since " + problem);
     }
     if (active.stream().anyMatch(run -> statement(run).until > 0)) {
       prepared.state.statementChecked = checked(active, match());
@@ -145,7 +143,7 @@ final class Statements {
       long first = StatementRun.firstRow(shared.api(), ledgerFrom(run), shared.clock().instant());
       long since = Math.max(first, prepared.state.importedSince);
       statement.imports = prepared.state.imports;
-      statement.relistFrom = Math.min(statement.relistFrom, since);
+      statement.relist(since);
       statement.payoutsAt = Math.min(statement.payoutsAt, since);
       shared.save(
           statement,
@@ -193,14 +191,12 @@ final class Statements {
       if (outcome == null) {
         return database.read(matching::awaitedFrom);
       }
-      shared
-          .lease()
-          .save(
-              session -> {
-                Differences.replace(
-                    session, source.name(), outcome.subjects(), outcome.mismatches());
-                outcome.save().run(session);
-              });
+      Database.Change store =
+          session -> {
+            Differences.replace(session, source.name(), outcome.subjects(), outcome.mismatches());
+            outcome.save().run(session);
+          };
+      shared.lease().save(store);
       shared.afterPage().run();
       shared.client().checkTime();
     }

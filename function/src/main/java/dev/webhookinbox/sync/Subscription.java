@@ -10,6 +10,7 @@ import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.sync.Feed.Keep;
 import dev.webhookinbox.sync.Feed.Kind;
 import dev.webhookinbox.text.TypeList;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -63,15 +64,7 @@ final class Subscription {
       List<Api.Endpoint> all, @Nullable String url, String path) {
     boolean byId = all.stream().anyMatch(Api.Endpoint::isOurs);
     List<Api.Endpoint> matches =
-        all.stream()
-            .filter(
-                each ->
-                    byId
-                        ? each.isOurs()
-                        : url != null
-                            ? plain(each.url()).equals(plain(url))
-                            : plain(each.url()).endsWith(path))
-            .toList();
+        all.stream().filter(each -> byId ? each.isOurs() : hasUrl(each, url, path)).toList();
     return matches.stream()
         .filter(
             each ->
@@ -79,6 +72,11 @@ final class Subscription {
                     || matches.stream()
                         .noneMatch(other -> other.enabled() && other.url().equals(each.url())))
         .toList();
+  }
+
+  private static boolean hasUrl(Api.Endpoint endpoint, @Nullable String url, String path) {
+    String actual = plain(endpoint.url());
+    return url != null ? actual.equals(plain(url)) : actual.endsWith(path);
   }
 
   private static String plain(String url) {
@@ -117,35 +115,20 @@ final class Subscription {
     Api api = access.api();
     List<Feed> feeds = new ArrayList<>();
     if (!api.listsEveryEvent()) {
-      add(
-          feeds,
-          "events",
-          Kind.EXTRA,
-          Keep.OWED,
-          requireNonNullElse(types, new TypeList(List.of())),
-          account);
+      TypeList known = requireNonNullElse(types, new TypeList(List.of()));
+      add(feeds, "events", Kind.EXTRA, Keep.OWED, known, account);
       return feeds;
     }
     TypeList first = types != null ? types : new TypeList(state.received);
     add(feeds, "events", Kind.EVENTS, types != null ? Keep.OWED : Keep.LIKELY, first, account);
     Api.Listing undelivered = types != null ? null : api.undelivered(account);
     if (undelivered != null) {
+      Duration kept = api.keepsEventsFor();
       feeds.add(
-          new Feed(
-              "undelivered events",
-              Kind.EXTRA,
-              Keep.LIKELY,
-              api.keepsEventsFor(),
-              type -> true,
-              undelivered));
+          new Feed("undelivered events", Kind.EXTRA, Keep.LIKELY, kept, type -> true, undelivered));
     }
-    add(
-        feeds,
-        "money events",
-        Kind.EVENTS,
-        types != null ? Keep.MONEY : Keep.LIKELY,
-        new TypeList(moneyBeyond(first)),
-        account);
+    Keep keep = types != null ? Keep.MONEY : Keep.LIKELY;
+    add(feeds, "money events", Kind.EVENTS, keep, new TypeList(moneyBeyond(first)), account);
     return feeds;
   }
 

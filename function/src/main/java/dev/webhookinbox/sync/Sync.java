@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.webhookinbox.books.Progress;
 import dev.webhookinbox.inbox.Inbox;
 import dev.webhookinbox.provider.Source;
+import dev.webhookinbox.store.Database;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,40 +44,27 @@ public final class Sync {
       List<String> notes,
       List<Coverage.Checked> checked,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String next) {
-    static final Result NOTHING =
-        new Result(0, 0, 0, List.of(), true, List.of(), List.of(), List.of(), null);
+    static final Result NOTHING = notRun(List.of(), List.of(), List.of());
 
     static Result leftOut(Source source) {
       List<Coverage.Checked> checked =
           source.moneyTypes().isEmpty() ? List.of() : List.of(Coverage.none(source.name()));
-      return new Result(
-          0,
-          0,
-          0,
-          List.of(),
-          true,
-          List.of(),
-          List.of(source.name() + ": " + source.whyNoSync()),
-          checked,
-          null);
+      return notRun(List.of(), List.of(source.name() + ": " + source.whyNoSync()), checked);
     }
 
     static Result failed(Source source, String error) {
-      return new Result(
-          0,
-          0,
-          0,
-          List.of(),
-          false,
-          List.of(source.name() + ": " + error),
-          List.of(),
-          List.of(Coverage.none(source.name())),
-          null);
+      List<Coverage.Checked> checked = List.of(Coverage.none(source.name()));
+      return notRun(List.of(source.name() + ": " + error), List.of(), checked);
     }
 
     static Result goingOnAt(Source source) {
       return new Result(
           0, 0, 0, List.of(), false, List.of(), List.of(), List.of(), source.name() + ":");
+    }
+
+    private static Result notRun(
+        List<String> errors, List<String> notes, List<Coverage.Checked> checked) {
+      return new Result(0, 0, 0, List.of(), errors.isEmpty(), errors, notes, checked, null);
     }
 
     Result plus(Result other) {
@@ -152,18 +140,16 @@ public final class Sync {
    * has been given another key is due at once.
    */
   public static void noteSetUp(Inbox inbox, Collection<Source> sources, Clock clock) {
+    Database database = inbox.database();
     for (Source source : sources) {
-      String sql = "SELECT 1 FROM @sync WHERE source = ?";
+      String exists = "SELECT 1 FROM @sync WHERE source = ?";
       if (source.canSync()
-          && inbox.database().read(session -> session.number(sql, source.name())) == 0) {
-        inbox.database().change(session -> Lease.addRow(session, source.name(), clock));
+          && database.read(session -> session.number(exists, source.name())) == 0) {
+        database.change(session -> Lease.addRow(session, source.name(), clock));
       } else if (source.api() != null
-          && inbox.database().read(session -> Lease.hadOtherAccess(session, source))) {
-        inbox
-            .database()
-            .change(
-                session ->
-                    session.update("UPDATE @sync SET due_at = 0 WHERE source = ?", source.name()));
+          && database.read(session -> Lease.hadOtherAccess(session, source))) {
+        String makeDue = "UPDATE @sync SET due_at = 0 WHERE source = ?";
+        database.change(session -> session.update(makeDue, source.name()));
       }
     }
   }
@@ -223,10 +209,9 @@ public final class Sync {
       if (clock.instant().isBefore(deadline)
           && requireNonNull(dueAt.get(source)) <= clock.millis()) {
         Lease lease = lease(source);
-        all =
-            lease.take(true)
-                ? all.plus(run(source, new Request(null, false, "", true), lease, deadline))
-                : all;
+        if (lease.take(true)) {
+          all = all.plus(run(source, new Request(null, false, "", true), lease, deadline));
+        }
       }
     }
     return all;

@@ -93,13 +93,7 @@ final class Trial {
           "the provider has an event " + Printable.quoted(event.type()) + ", and the inbox has not",
           at);
     }
-    boolean endsHistory =
-        !news
-            && announced.stream()
-                .anyMatch(
-                    entry ->
-                        !entry.at().isBefore(rules.historyEnd)
-                            && entry.at().toEpochMilli() >= account.connectedAt);
+    boolean endsHistory = !news && announced.stream().anyMatch(this::isAfterHistory);
     if (feed.ownMaking()) {
       return Optional.of(endsHistory ? event.under(event.id() + AS_NEWS) : event)
           .filter(any -> news || endsHistory);
@@ -110,22 +104,26 @@ final class Trial {
     return Optional.of(event).filter(any -> news || endsHistory || feed.keep() != Feed.Keep.MONEY);
   }
 
+  private boolean isAfterHistory(Entry entry) {
+    return !entry.at().isBefore(rules.historyEnd)
+        && entry.at().toEpochMilli() >= account.connectedAt;
+  }
+
   /** Nearly all that is listed is so, and is spared the trial. */
   private boolean isBookedAsItIs(Event event, Payment payment) {
     return money(event)
         .allMatch(
             said ->
-                said instanceof Observation.Moved moved
-                    && payment
-                        .line(moved.entry().key())
-                        .filter(
-                            line ->
-                                line.counts()
-                                    && line.entry().money().equals(moved.entry().money())
-                                    && line.entry().live() == moved.entry().live()
-                                    && (line.announced() != null
-                                        || event.origin() == Origin.HISTORY))
-                        .isPresent());
+                said instanceof Observation.Moved moved && isBooked(moved.entry(), event, payment));
+  }
+
+  private static boolean isBooked(Entry entry, Event event, Payment payment) {
+    Line line = payment.line(entry.key()).orElse(null);
+    return line != null
+        && line.counts()
+        && line.entry().money().equals(entry.money())
+        && line.entry().live() == entry.live()
+        && (line.announced() != null || event.origin() == Origin.HISTORY);
   }
 
   /** A running sum and its refund have different references, so the amount has to tell. */
