@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a provider's API lists what happened. It only says what to ask and how to read the answer.
+ * How a provider's API lists what happened. An implementation builds requests and reads answers,
+ * and leaves sending and retrying to the {@link Client}.
  */
 public interface Api {
   /** Asks the API, with retries. */
@@ -53,7 +54,7 @@ public interface Api {
    * Which page to ask for.
    *
    * @param cursor null for the first
-   * @param shrink 1, or by how much to divide the size of a page, since a full one was too large
+   * @param shrink the divisor of the page size, which is 1 unless a full page was too large
    */
   record Range(Instant from, Instant to, @Nullable String cursor, int shrink) {
     int limit(int most) {
@@ -65,8 +66,8 @@ public interface Api {
    * One page.
    *
    * @param events each as the body of a webhook: the real one, or one made around an object
-   * @param openSince when the oldest object was made that may yet move money, and that a later
-   *     listing of what is new would not show
+   * @param openSince the creation time of the oldest object that may still move money, and that a
+   *     later listing of new objects would miss
    */
   record Page(List<byte[]> events, @Nullable String next, @Nullable Instant openSince) {}
 
@@ -78,8 +79,8 @@ public interface Api {
   /**
    * Something that can be paged through. Events come newest first.
    *
-   * @param name the same in every run, and unlike that of the account's other listings
-   * @param account the one that its entries have
+   * @param name a name that is stable between runs, and unique among the account's listings
+   * @param account the account that its entries belong to
    * @param lookback how long after it was made an object may still move money
    */
   record Listing(
@@ -97,7 +98,7 @@ public interface Api {
    * A webhook endpoint, as the provider has it.
    *
    * @param isOurs whether its id shows it to be this source's
-   * @param types those that it subscribes to, in which {@code *} stands for any text
+   * @param types the event types that it subscribes to, in which {@code *} stands for any text
    * @param forSellers whether it gets the events of a platform's sellers, and not the platform's
    */
   record Endpoint(
@@ -127,7 +128,7 @@ public interface Api {
     return null;
   }
 
-  /** Those of every request, the key among them unless there is a {@link #login}. */
+  /** The headers of every request. They include the key, unless there is a {@link #login}. */
   Map<String, String> headers();
 
   /** Whether the key is for live mode; null if it does not show. */
@@ -155,7 +156,7 @@ public interface Api {
     return false;
   }
 
-  /** Those who are connected now, and since when. */
+  /** Returns the sellers who are connected now, each with the time of joining. */
   default Map<String, Instant> sellers(Client client) throws Refusal {
     return Map.of();
   }
@@ -167,17 +168,17 @@ public interface Api {
     return Duration.ZERO;
   }
 
-  /** Whether an event that is not listed cannot have happened. */
+  /** Whether the list of events is complete, so that an event that it lacks never happened. */
   default boolean listsEveryEvent() {
     return true;
   }
 
-  /** Only for an API that keeps events. */
+  /** Returns the webhook endpoints. It is called only for an API that keeps events. */
   default List<Endpoint> endpoints(Client client) throws Refusal {
     return List.of();
   }
 
-  /** Null if the provider has none that we can read. */
+  /** Returns null if the provider has no statement that we can read. */
   default @Nullable StatementApi statement() {
     return null;
   }
@@ -193,7 +194,7 @@ public interface Api {
   }
 
   /**
-   * Payments come before their refunds.
+   * Returns the lists of objects, with payments before their refunds.
    *
    * @param account the seller to list or, where there are none, the account that deliveries name
    * @param isKnown whether the inbox knows if the payment with this reference was captured

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Paddle's events and, beyond those, its transactions and adjustments. Each list is newest first.
+ * Lists Paddle's events and, for older times, its transactions and adjustments, all newest first.
  */
 record PaddleApi(Secret key) implements Api {
   /** Makes an event of a listed item. */
@@ -36,7 +36,7 @@ record PaddleApi(Secret key) implements Api {
     return key.reveal().startsWith("pdl_") ? key.reveal().startsWith("pdl_live_") : null;
   }
 
-  /** Paddle allows an address 240 a minute. The rest are left for the user's own calls. */
+  /** Paddle allows 240 calls a minute from one address. Some are left for the user's own calls. */
   @Override
   public int callsPerMinute() {
     return 200;

@@ -78,7 +78,7 @@ record PayPalApi(Secret key, Secret webhookId) implements Api {
     return new PayPalStatement();
   }
 
-  /** The API can pick out only one type, so all are listed. */
+  /** The API can filter by only one type, so all types are listed. */
   @Override
   public Listing events(@Nullable String account, List<String> types) {
     return new Listing("events", PayPalApi::request, PayPalApi::read);

@@ -39,7 +39,7 @@ final class PayPalStatement implements StatementApi {
 
   private static final Duration KEPT = Duration.ofDays(3 * 365 - 1);
 
-  /** An offset may have no colon. */
+  /** PayPal may write a time's offset with no colon. */
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss[.SSS][XXX][XX]", Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
@@ -179,7 +179,7 @@ final class PayPalStatement implements StatementApi {
         Payout.Contents.NEVER);
   }
 
-  /** The webhook that would have told of this row. */
+  /** Builds the webhook that PayPal would have sent for this row. */
   private static byte[] event(StatementRow row, Movement movement, Json info) throws Refusal {
     ObjectNode event =
         JsonText.object()

@@ -86,7 +86,7 @@ record SquareApi(Secret key) implements Api {
         JsonText.write(search));
   }
 
-  /** An empty list is left out, so a failure must not pass for one. */
+  /** Square omits an empty list, so errors are checked lest a failure be read as no items. */
   private static List<Json> items(Json answer, String pointer) throws Refusal {
     if (answer.at("/errors/0").isPresent()) {
       throw answer.at("/errors").expected("no errors");

@@ -15,7 +15,7 @@ public interface StatementApi {
   /**
    * One page of any of the lists.
    *
-   * @param history for a provider that lists no older events: the rows as the bodies of webhooks
+   * @param history the rows as webhook bodies, from a provider that lists no older events
    * @param until how far the provider has listed, which may be short of what was asked for
    */
   record Page(
@@ -28,7 +28,7 @@ public interface StatementApi {
   /** What the balance was in each currency, at some moment between two times. */
   record Balance(Map<String, Long> amounts, Instant earliest, Instant latest) {}
 
-  /** What the user has to allow, as an instruction. */
+  /** Tells the user which permissions to grant so that the statement can be read. */
   String permissions();
 
   /** Nothing older than this is listed. */
@@ -36,19 +36,19 @@ public interface StatementApi {
     return Instant.EPOCH;
   }
 
-  /** How old a time must be for its balance to be given; zero if only the present one is. */
+  /** How far in the past a balance must be asked for; zero if only the present one is given. */
   Duration balanceLag();
 
   Balance balance(Api.Client client, @Nullable String seller, Instant at) throws Refusal;
 
   Page rows(Api.Client client, @Nullable String seller, Api.Range range) throws Refusal;
 
-  /** Empty where the payouts come with the rows. */
+  /** Returns an empty page if the provider lists its payouts among the rows. */
   default Page payouts(Api.Client client, @Nullable String seller, Api.Range range) throws Refusal {
     return new Page(List.of(), List.of(), List.of(), null, range.to());
   }
 
-  /** Only for a payout whose contents are {@link Payout.Contents#LISTED}. */
+  /** Lists the rows of a payout whose contents are {@link Payout.Contents#LISTED}. */
   default Page rowsOf(String payout, Api.Client client, @Nullable String seller, Api.Range range)
       throws Refusal {
     throw new UnsupportedOperationException("this provider does not list a payout's rows");

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param fee positive when it is charged
  * @param reference the provider's id for what it is about, as the ledger would have it
  * @param movement null unless it is money that the ledger books
- * @param aside whether it moves another of the account's balances than the one that is paid out
+ * @param aside whether it moves a balance other than the one that is paid out
  */
 public record StatementRow(
     String id,
@@ -57,7 +57,7 @@ public record StatementRow(
    */
   public record Movement(Entry.Kind kind, String payment, Money paid, Entered entered) {}
 
-  /** When the ledger has a row's entry. */
+  /** When the ledger is expected to have a row's entry. */
   public enum Entered {
     NOW,
     /** Once it has succeeded, which can take days, as with a bank debit. */
@@ -70,7 +70,9 @@ public record StatementRow(
     return amount.minorUnits() - fee;
   }
 
-  /** A payout's own row comes among its rows, and only its fee is a part of it. */
+  /**
+   * Returns the row as it counts within a payout. The payout's own row counts only with its fee.
+   */
   public StatementRow asPartOf(@Nullable String payout) {
     Money nothing = new Money(0, amount.currency());
     return reference.equals(payout)

@@ -19,8 +19,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stripe's events and, beyond those, its charges, refunds and disputes. Each seller is listed
- * apart.
+ * Lists Stripe's events and, for older times, its charges, refunds and disputes. Each seller is
+ * listed separately.
  */
 record StripeApi(Secret key) implements Api {
   private static final int MAX_TYPES = 20;

@@ -28,8 +28,8 @@ final class StripeObjects {
   private static final String BASIL = "2025-03-31";
 
   /**
-   * Marks an event that sync made around a listed object, which a call of any version may have
-   * made.
+   * Marks an event that sync made from a listed object. The API version that created such an object
+   * is unknown, so it is treated as an old one.
    */
   static final String LISTED = "listed";
 
@@ -46,7 +46,9 @@ final class StripeObjects {
                 < 0;
   }
 
-  /** An object's own time is when its checkout began, so the event's is taken. */
+  /**
+   * Books a payment at the event's time, since the object's own time is when its checkout began.
+   */
   void payment(Json object, Json reference, String captured) throws Refusal {
     booking.at(eventTime).payment(reference.name(), money(object, captured));
     uncaptured(object, reference.name(), captured);
@@ -85,8 +87,8 @@ final class StripeObjects {
   }
 
   void refund(Json refund, Json payment) throws Refusal {
-    // With no payment it returns a cash balance. Neither that nor a seller's transfer was ever
-    // booked.
+    // A refund with no payment returns a cash balance. The ledger never booked that balance, a
+    // transfer to a seller or an expired authorisation, so it books no refund of them.
     if (!payment.isPresent()
         || refund.at("/source_transfer_reversal").isPresent()
         || refund.at("/reason").is("expired_uncaptured_charge")) {
@@ -123,7 +125,7 @@ final class StripeObjects {
   }
 
   /**
-   * Whatever its status, a dispute may return a part. Only its balance transactions show how much.
+   * Books a dispute. Whatever its status, only its balance transactions show how much was returned.
    */
   void dispute(Json dispute, boolean reinstated) throws Refusal {
     String id = dispute.at("/id").name();

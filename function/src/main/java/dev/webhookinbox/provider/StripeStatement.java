@@ -31,7 +31,8 @@ final class StripeStatement implements StatementApi {
   private static final double ROUNDING = 0.005;
 
   /**
-   * By reporting category. The rows of a capture that failed or was partial add up to its entry.
+   * The kind of entry for each reporting category. A failed or partial capture has several rows,
+   * which add up to its entry.
    */
   private static final Map<String, Kind> KINDS =
       Map.of(
@@ -66,7 +67,9 @@ final class StripeStatement implements StatementApi {
     return new Balance(amounts, at.minus(SKEW), at.plus(SKEW));
   }
 
-  /** The list has no upper bound, since the balance has the newest row whatever our clock says. */
+  /**
+   * The request has no end time, since the balance includes the newest row whatever our clock says.
+   */
   @Override
   public Page rows(Api.Client client, @Nullable String seller, Api.Range range) throws Refusal {
     return rows("created[gte]", range.from().getEpochSecond(), client, seller, range);
@@ -166,8 +169,9 @@ final class StripeStatement implements StatementApi {
   }
 
   /**
-   * A converted row does not say what it was before. That is whichever of its source's amounts fits
-   * the rate or, if none does, what the rate gives.
+   * Returns what the customer paid, which a row in a converted currency does not state. It is the
+   * amount of the row's source that fits the exchange rate or, if none fits, the amount that the
+   * rate gives.
    */
   private static Money paid(Json item, Json source) throws Refusal {
     Json currency = source.at("/currency");

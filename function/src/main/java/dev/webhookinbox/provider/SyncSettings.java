@@ -9,12 +9,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user has said of one source's sync. Each part is null if they have left it to be found
- * out.
+ * The settings of one source's sync. Where one is null, sync works out the value itself.
  *
  * @param historyBefore what sync finds from before this is history
- * @param url that of our endpoint, as the provider has it
- * @param types those that sync recovers
+ * @param url the URL of our endpoint, as the provider has it
+ * @param types the event types that sync recovers
  * @param readsStatement whether sync reads the statement, which it does unless it is told not to
  */
 public record SyncSettings(

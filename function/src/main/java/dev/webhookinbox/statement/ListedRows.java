@@ -26,10 +26,10 @@ public final class ListedRows {
   /**
    * A row, in minor units. Its net is its amount less its fee.
    *
-   * @param key that of its entry in the ledger, if there is one
-   * @param payout the one that holds it, or that it is
+   * @param key the key of its entry in the ledger, if there is one
+   * @param payout the payout that includes it, or that it stands for
    * @param paid what the customer paid, if that was in another currency
-   * @param aside whether it moves another of the account's balances than the one that is paid out
+   * @param aside whether it moves a balance other than the one that is paid out
    */
   public record Item(
       String id,
@@ -56,7 +56,7 @@ public final class ListedRows {
   /** Some rows, and the cursor after them. */
   public record Page(List<Item> rows, String next) {}
 
-  /** A cursor is a row's time, place, mode, source and account. */
+  /** A cursor is a row's time, sequence number, mode, source and account. */
   public static final String CURSOR = "(?s)-?[0-9]{1,18}:[0-9]{1,18}:[01]:[^:]*:.*";
 
   public static final String START = "-1:0:1::";
@@ -65,7 +65,7 @@ public final class ListedRows {
 
   private ListedRows() {}
 
-  /** One account after another, and each oldest first. */
+  /** Lists the rows account by account, oldest first within each. */
   public static Page of(Session session, Selection selection, String after, int limit)
       throws SQLException {
     String[] cursor = after.split(":", 5);
@@ -88,7 +88,9 @@ public final class ListedRows {
     return page(session, rows, after);
   }
 
-  /** Of the payout's own row, only its fee is listed, so that the rows add up to the payout. */
+  /**
+   * Lists a payout's rows. Its own row shows only its fee, so that the rows add up to the payout.
+   */
   static Page of(Session session, Payouts.Item payout, String after, int limit)
       throws SQLException {
     String[] cursor = after.split(":", 5);

@@ -24,10 +24,10 @@ import java.util.Set;
  */
 public final class Matching {
   /**
-   * What came of some payments.
+   * The result of comparing one batch of payments.
    *
    * @param subjects the ids of those payments, whose earlier mismatches no longer hold
-   * @param save stores the rest, and the place from which to go on
+   * @param save stores their steps, and the position from which to go on
    */
   public record Outcome(Set<String> subjects, List<Mismatch> mismatches, Database.Change save) {}
 
@@ -62,12 +62,14 @@ public final class Matching {
     lastChange = session.number("SELECT max(id) FROM @inbox_change");
   }
 
-  /** Has every payment of a source compared again. */
+  /** Makes the next run compare every payment of a source again. */
   public static void startAgain(Session session, String source) throws SQLException {
     session.update("DELETE FROM @inbox_matched WHERE source = ?", source);
   }
 
-  /** Has the payments of these rows compared again, by a step of no amount that waits. */
+  /**
+   * Queues the payments of these rows for comparison, by adding a waiting step of zero for each.
+   */
   static void compareAgain(Session session, List<StoredRow> rows) {
     List<Step> steps = new ArrayList<>();
     for (StoredRow each : rows) {
@@ -128,7 +130,9 @@ public final class Matching {
             payments.ids, verdicts.mismatches, writer -> save(writer, old, verdicts.steps)));
   }
 
-  /** The ids of the next few rows, or else changes, or else waits. */
+  /**
+   * Returns the next batch of ids. New rows come first, then new changes, then waiting payments.
+   */
   private Set<String> nextIds(Session session) throws SQLException {
     Set<String> ids = new HashSet<>();
     long rowBefore = row;
@@ -149,7 +153,7 @@ public final class Matching {
     return ids;
   }
 
-  /** A change that has one of this run's rows was compared along with that row. */
+  /** Skips a change that has one of this run's rows, since it was compared along with that row. */
   private List<String> nextChanged(Session session) throws SQLException {
     long after = change;
     change = Math.min(lastChange, change + 5 * STEP);
@@ -167,7 +171,9 @@ public final class Matching {
         firstRow);
   }
 
-  /** An account whose statement has never been read can have nothing new for what waits. */
+  /**
+   * Skips an account whose statement has never been read, since no row can have ended its waits.
+   */
   private List<String> nextWaiting(Session session) throws SQLException {
     List<String> payments =
         session.list(

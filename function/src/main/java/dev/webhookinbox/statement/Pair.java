@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 /** Rows and entries of one payment that stand for the same money. Either side may be empty. */
 record Pair(List<StoredRow> rows, List<Entry> entries) {
   /**
-   * Pairs off all of one payment's rows and entries. It is pure.
+   * Pairs off all of one payment's rows and entries.
    *
-   * <p>Those with the same key belong together. The ledger has made some keys up, as for a refund
-   * that only a running sum told of, so what is left is paired by its amount. If all that is then
-   * left of one category adds up, it is one pair.
+   * <p>Rows and entries with the same key are paired first. The rest are paired by amount, because
+   * the ledger makes up some keys, as for a refund known only from a running sum. If all that then
+   * remains in one category adds up, it becomes one pair.
    */
   static List<Pair> of(List<StoredRow> rows, List<Entry> entries) {
     Map<String, Pair> byKey = new TreeMap<>();
@@ -74,7 +74,7 @@ record Pair(List<StoredRow> rows, List<Entry> entries) {
         .min(Comparator.comparing(entry -> !entry.key().equals(row.key())));
   }
 
-  /** What its rows add up to. Only if it has some. */
+  /** Returns the sum of the rows. The pair must have at least one. */
   Money paid() {
     return new Money(
         rows.stream().mapToLong(row -> row.movement().paid().minorUnits()).sum(),

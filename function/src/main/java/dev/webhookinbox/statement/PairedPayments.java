@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 
 /** Some payments of one source and mode, each with all its rows and entries, in pairs. */
 final class PairedPayments {
-  /** By the payment's reference. */
+  /** The pairs of each payment, by its reference. */
   final Map<String, List<Pair>> pairs = new HashMap<>();
 
-  /** Every id that leads to one of them. */
+  /** Every id that leads to one of the payments. */
   final Set<String> ids = new HashSet<>();
 
   private final String source;
@@ -32,10 +32,13 @@ final class PairedPayments {
   private final Map<String, Payment> payments = new HashMap<>();
   private final Map<Long, StoredRow> rows = new TreeMap<>();
 
-  /** For an id, another that is nearer to its payment's reference. */
+  /** Maps an id to its parent. Following the parents leads to the payment's reference. */
   private final Map<String, String> leads = new HashMap<>();
 
-  /** Reads those to which these ids lead. Rows lead to entries, and entries to further rows. */
+  /**
+   * Reads the payments that these ids belong to. It repeats until no new id turns up, since rows
+   * lead to entries and entries to further rows.
+   */
   PairedPayments(Session session, String source, boolean live, Collection<String> wanted)
       throws SQLException {
     this.source = source;
@@ -114,7 +117,7 @@ final class PairedPayments {
     }
   }
 
-  /** The ledger's word on whose an id is goes before a row's. */
+  /** Where the ledger and a row disagree on an id's payment, the ledger wins. */
   private void add(Payment payment) {
     payments.put(payment.key(), payment);
     if (payment.source().equals(source)) {

@@ -26,7 +26,9 @@ public final class PayoutStore {
     this.owner = owner;
   }
 
-  /** The rows of one that they do not explain are due to be read again, each time it is listed. */
+  /**
+   * Stores payouts. Each whose rows do not yet add up to it is marked to have its rows read again.
+   */
   public void put(List<Payout> payouts) {
     Map<String, Payout> byId = new LinkedHashMap<>();
     payouts.forEach(payout -> byId.put(payout.id(), payout));
@@ -49,7 +51,7 @@ public final class PayoutStore {
             .flag("due", payout -> payout.contents() == Payout.Contents.LISTED));
   }
 
-  /** The ids of those whose rows are to be read. */
+  /** Returns the ids of the payouts whose rows are to be read. */
   public List<String> due() throws SQLException {
     return session.list(
         "SELECT id FROM @inbox_payout WHERE " + Owner.IS + " AND due = 1",
@@ -57,7 +59,7 @@ public final class PayoutStore {
         owner.and());
   }
 
-  /** Has the rows of those from this time on read again. */
+  /** Marks the payouts from this time on to have their rows read again. */
   public void readAgain(long from) throws SQLException {
     session.update(
         "UPDATE @inbox_payout SET due = 1 WHERE "
@@ -66,7 +68,7 @@ public final class PayoutStore {
         owner.and(from));
   }
 
-  /** Has the rows of those that differ read again. */
+  /** Marks the payouts that differ from their rows to have those rows read again. */
   public void readAgainWhereDiffering() throws SQLException {
     session.update(
         "UPDATE @inbox_payout SET due = 1 WHERE " + Owner.IS + " AND rows_net <> amount",
@@ -77,7 +79,7 @@ public final class PayoutStore {
     session.update("DELETE FROM @inbox_payout WHERE " + Owner.IS, owner.and());
   }
 
-  /** Notes what a payout's rows add up to. Empty if that is its amount. */
+  /** Records what a payout's rows add up to, and returns a mismatch if that is not its amount. */
   public Optional<Mismatch> explain(String id, long net) throws SQLException {
     String which = " WHERE id = ? AND source = ?";
     session.update(

@@ -79,7 +79,7 @@ public final class Payouts {
   private Payouts() {}
 
   /**
-   * By the day of their arrival or, where that is not known, of their making.
+   * Lists payouts by their day of arrival or, where that is not known, of creation.
    *
    * @param find an id, the bank's reference, or an amount as a bank statement prints it
    */
@@ -116,7 +116,7 @@ public final class Payouts {
     return new Page(payouts, payouts.isEmpty() ? after : payouts.get(payouts.size() - 1).cursor);
   }
 
-  /** With no source, that of any source. */
+  /** Returns a payout with a page of its rows. A null source matches any. */
   public static Optional<Contents> contents(
       Session session, @Nullable String source, String id, String after, int limit)
       throws SQLException {

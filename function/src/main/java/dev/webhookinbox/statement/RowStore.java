@@ -18,8 +18,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one account's rows as the provider last listed them. Its sums and its running balance move
- * with each, so the caller saves the {@link Statement} in the same transaction.
+ * Keeps one account's rows as the provider last listed them. Each change also moves the account's
+ * sums and running balance, so the caller must save the {@link Statement} in the same transaction.
  */
 public final class RowStore {
   /** The type of a row of our own, which stands for what the provider's rows leave unexplained. */
@@ -37,7 +37,7 @@ public final class RowStore {
     owner = statement.owner;
   }
 
-  /** {@code payout} is the one whose rows these are, if that was what was asked for. */
+  /** Stores a page of rows. {@code payout} is null unless the page lists that payout's rows. */
   public void put(List<StatementRow> listed, @Nullable String payout) throws SQLException {
     Map<String, StatementRow> rows = new LinkedHashMap<>();
     listed.forEach(row -> rows.put(identity(row), row));
@@ -51,7 +51,7 @@ public final class RowStore {
             stored.put(identity(old.row()), old);
           }
         });
-    // The last row may have been dropped after it was matched.
+    // The newest row may have been deleted after it was matched, and its number must not be reused.
     long seq =
         session.number(
             "SELECT max(seq) FROM (SELECT max(seq) AS seq FROM @inbox_statement_row UNION ALL"
@@ -84,7 +84,9 @@ public final class RowStore {
             .text("payout", StoredRow::payout));
   }
 
-  /** The places of some of the rows of a time that the latest listing lacked. */
+  /**
+   * Returns the sequence numbers of a batch of rows in this time that the latest listing lacked.
+   */
   public List<Long> unlisted(long from, long until) throws SQLException {
     return statement.listings == 1
         ? List.of()
@@ -140,8 +142,8 @@ public final class RowStore {
   }
 
   /**
-   * The time of the earliest thing, since {@code from}, that only listing its rows again can
-   * settle: an amount that they leave unexplained, or a withdrawal that is pending.
+   * Returns the time of the earliest unexplained amount or pending withdrawal since {@code from}.
+   * Only listing the rows again can settle those.
    */
   public long openSince(long from) throws SQLException {
     return session.number(

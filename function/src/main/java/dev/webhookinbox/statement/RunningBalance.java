@@ -16,17 +16,18 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /**
- * What one account's balance should be, given one that the provider told us and the rows since.
+ * What one account's balance should be: a balance that the provider gave, plus the rows since.
  * Amounts are by currency, and times are in Unix milliseconds.
  */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public final class RunningBalance {
   /**
-   * By how much a balance that the provider has given exceeds what the rows make of it.
+   * By how much the provider's balance exceeds the one that the rows lead to. The moment of the
+   * provider's balance is known only to within an interval.
    *
-   * @param amounts those that are not zero, if it includes every row that it may include
-   * @param fitsSomeMoment whether there is a moment, of those that it may be from, with no excess
+   * @param amounts the excess at the end of that interval, for each currency that has one
+   * @param fitsSomeMoment whether each currency has no excess at some moment of the interval
    */
   public record Excess(Map<String, Long> amounts, boolean fitsSomeMoment) {}
 
@@ -36,13 +37,13 @@ public final class RunningBalance {
   /** The time of the provider's balance that it starts from; 0 until there is one. */
   long startedAt;
 
-  /** Rows from before this were not listed then. That balance had them already. */
+  /** Rows from before this time are not added, since the starting balance already included them. */
   long listedFrom;
 
-  /** False while money may have moved between that balance and those rows. */
+  /** False if money may have moved between fetching the starting balance and listing the rows. */
   public boolean firm;
 
-  /** The sum of late rows from just before the start, which that balance may have had already. */
+  /** The sum of late rows from just before the start, which the starting balance may include. */
   private final Map<String, Long> doubtful = new TreeMap<>();
 
   /** The time of the last balance that the rows have explained. */
@@ -54,7 +55,7 @@ public final class RunningBalance {
   /** Since when no run has been able to prove the balance; 0 if the last one did. */
   public long doubtedAt;
 
-  /** What the rows leave unexplained of a balance that stood still, and since when. */
+  /** The part of a steady balance that the rows have left unexplained since {@link #missingAt}. */
   public Map<String, Long> missing = Map.of();
 
   public long missingAt;
@@ -64,7 +65,7 @@ public final class RunningBalance {
     return startedAt > 0;
   }
 
-  /** Takes the provider's word for the balance at this time. */
+  /** Adopts the provider's balance at this time as the starting balance. */
   public void start(Excess excess, long at, long listedFrom, boolean firm) {
     excess.amounts.forEach((currency, amount) -> afterRows.merge(currency, amount, Long::sum));
     doubtful.clear();
@@ -81,21 +82,23 @@ public final class RunningBalance {
     provedAt = Math.max(provedAt, at);
   }
 
-  /** Returns whether the late rows of a currency account for this excess, having counted twice. */
+  /**
+   * Cancels an excess that comes from counting a currency's late rows twice, and says if it did.
+   */
   public boolean resolveDoubt(String currency, long excess) {
     boolean resolved = doubtful.remove(currency, -excess);
     afterRows.merge(currency, resolved ? excess : 0, Long::sum);
     return resolved;
   }
 
-  /** A row has been stored or, with a {@code sign} of -1, removed. */
+  /** Adds a row that was stored or, with a {@code sign} of -1, subtracts one that was removed. */
   void add(StatementRow row, int sign) {
     if (row.at().toEpochMilli() >= listedFrom) {
       afterRows.merge(requireNonNull(row.amount().currency()), sign * row.onBalance(), Long::sum);
     }
   }
 
-  /** A row has been listed for the first time. */
+  /** Notes a row that is listed for the first time, in case the starting balance included it. */
   void noteNew(StatementRow row) {
     long at = row.at().toEpochMilli();
     if (at >= Math.max(listedFrom, startedAt - Statement.LATE) && at < startedAt) {
@@ -103,7 +106,7 @@ public final class RunningBalance {
     }
   }
 
-  /** Takes the rows back out, newest first, as far as the earliest time of the given balance. */
+  /** Compares a balance with the rows, by undoing them newest first as far as its earliest time. */
   public Excess excess(Session session, Statement.Owner owner, StatementApi.Balance given)
       throws SQLException {
     Map<String, Long> excess = new TreeMap<>(given.amounts());

@@ -3,7 +3,7 @@ package dev.webhookinbox.statement;
 import dev.webhookinbox.books.Period;
 import org.jspecify.annotations.Nullable;
 
-/** Which statements a report is of, and for which days. A null matches all. */
+/** The statements and the days that a report covers. A null matches all. */
 public record Selection(
     Period period, @Nullable String source, @Nullable String account, @Nullable Boolean live) {
   boolean includes(Statement.Owner owner) {

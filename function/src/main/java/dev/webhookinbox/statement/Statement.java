@@ -112,9 +112,10 @@ public final class Statement {
 
   @JsonIgnore public Owner owner = new Owner("", "", false);
 
-  /** A hash of the key and its host, and when the statement was first read. */
+  /** A hash of the API key and its host. */
   public String key = "";
 
+  /** When the statement was first read. */
   public long begunAt;
 
   /** Every row between these two has been listed. Until the first listing ends, none has. */
@@ -122,15 +123,16 @@ public final class Statement {
 
   public long until;
 
-  /** The rows before this were listed after the last of them could appear. */
+  /** The rows before this time are final: they were listed after any late one could appear. */
   public long settled;
 
   /** The next listing goes back this far, if that is further than it would go anyway. */
   public long relistFrom = Long.MAX_VALUE;
 
-  /** When what is still open was last gone through, and when older rows were last listed again. */
+  /** When the daily review of open items last ran. */
   public long reviewedAt;
 
+  /** When a search of older rows was last asked for. */
   public long searchedAt;
 
   /** The ledger should have every entry between these two. */
@@ -141,15 +143,16 @@ public final class Statement {
   /** When the payouts were last listed. */
   public long payoutsAt;
 
-  /** How many listings of rows have begun, and how many imports the user had asked for by then. */
+  /** How many listings of rows have begun. */
   public long listings;
 
+  /** How many imports the user had asked for when the statement was last read. */
   public long imports;
 
   public @Nullable Place open;
   public long triedAt;
 
-  /** Why it could not be read then, if it could not. */
+  /** Why the statement could not be read at {@link #triedAt}, if it could not. */
   public @Nullable String problem;
 
   public final RunningBalance balance = new RunningBalance();
@@ -160,7 +163,7 @@ public final class Statement {
     return statement;
   }
 
-  /** In the order of their owners. A null matches all. */
+  /** Loads statements in the order of their owners. A null matches all. */
   public static Map<Owner, Statement> load(
       Session session, @Nullable String source, @Nullable String account) throws SQLException {
     Map<Owner, Statement> statements = new TreeMap<>(Owner.ORDER);
@@ -183,7 +186,7 @@ public final class Statement {
         .toList();
   }
 
-  /** Whether rows from before the earliest so far are still being read. */
+  /** Whether the first listing, or one that reaches further back than any before, is unfinished. */
   @JsonIgnore
   boolean isImporting() {
     return until == 0 || (open != null && open.kind == Place.Kind.ROWS && open.from < from);
@@ -194,7 +197,7 @@ public final class Statement {
     relistFrom = Math.min(relistFrom, time);
   }
 
-  /** Has the rows listed again, from as early as one can be dated that belongs to this time. */
+  /** Makes the next listing go back far enough to find the row of an entry from this time. */
   public void search(long time, long now) {
     relist(Math.max(from, time - EARLY));
     searchedAt = now;

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row as it is stored.
  *
- * @param seq its place in the order in which rows were stored or altered
- * @param payout the one that holds it, once the provider has said so
+ * @param seq its number in the order in which rows were stored or altered
+ * @param payout the payout that includes it, once the provider has said so
  */
 record StoredRow(long seq, Owner owner, StatementRow row, @Nullable String payout) {
   static final String SELECT =

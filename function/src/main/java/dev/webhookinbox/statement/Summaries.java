@@ -60,7 +60,7 @@ public final class Summaries {
    * @param timing money that the two date in different periods, or that only one has so far
    * @param notBooked rows that the ledger does not book, or from before it began
    * @param notCompared entries and rows that sync has not compared
-   * @param unexplained those in which it has found a difference
+   * @param unexplained entries and rows in which sync has found a difference
    */
   public record Step(
       String source,
@@ -157,7 +157,7 @@ public final class Summaries {
     return report;
   }
 
-  /** Empty if the account had no money in this currency then. */
+  /** Returns nothing if the account had no money in this currency in the period. */
   private Optional<Summary> summary(
       Holding key, Statement statement, Figures within, Figures after) {
     RunningBalance balance = statement.balance;
@@ -216,7 +216,7 @@ public final class Summaries {
     return unexplained.contains(List.of(statement.owner.source(), statement.owner.account()));
   }
 
-  /** For all of a source's accounts together. */
+  /** Returns the notes for all of one source's accounts together. */
   private List<String> notes(List<Statement> own) {
     List<String> notes = new ArrayList<>();
     long from = own.stream().mapToLong(each -> each.from).max().orElseThrow();

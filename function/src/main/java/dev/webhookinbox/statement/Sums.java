@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /**
  * The figures of the statements, by owner and currency. They are stored for spans of three lengths,
- * so that the sum since any quarter of an hour takes a few hundred rows for each.
+ * so that the sum since any quarter of an hour needs only a few hundred rows for each holding.
  */
 final class Sums {
   /** A line of the statement, or a part of the step to it. */
@@ -39,7 +39,7 @@ final class Sums {
     NOT_BOOKED,
     UNEXPLAINED;
 
-    /** What the ledger books too. */
+    /** The lines that the ledger books too. */
     static final Set<Figure> MONEY = EnumSet.range(PAYMENTS, DISPUTES);
 
     static final Set<Figure> LINES = EnumSet.range(PAYMENTS, PAYOUTS);
@@ -126,7 +126,7 @@ final class Sums {
     }
   }
 
-  /** A row has been stored or, with a {@code sign} of -1, removed. */
+  /** Adds a row that was stored or, with a {@code sign} of -1, subtracts one that was removed. */
   void add(Owner owner, StatementRow row, int sign) {
     Figure line = Figure.of(row.category());
     String currency = row.amount().currency();
@@ -155,7 +155,7 @@ final class Sums {
     session.queue(ADD, rows);
   }
 
-  /** The sums of all from this time on. */
+  /** Returns each holding's figures from this time on. */
   static Map<Holding, Figures> since(Session session, long time) throws SQLException {
     Map<Holding, Figures> sums = new HashMap<>();
     long from = time;

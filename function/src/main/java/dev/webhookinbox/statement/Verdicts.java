@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Decides, with no I/O, what each pair of rows and entries comes to. */
+/** Decides, with no I/O, whether each pair of rows and entries agrees, waits or differs. */
 final class Verdicts {
-  /** What a pair comes to. */
+  /** The result of comparing a pair. */
   enum Verdict {
     AGREES,
     /** One side is too recent for the other to be there. */
@@ -30,7 +30,7 @@ final class Verdicts {
     DIFFERS
   }
 
-  /** A part of the step from the ledger's net to the statement, which one payment accounts for. */
+  /** One payment's share of the difference between the ledger's net and the statement. */
   record Step(Owner owner, String payment, Instant at, Verdict verdict, Money amount) {
     Figure figure() {
       return switch (verdict) {
@@ -58,7 +58,9 @@ final class Verdicts {
     payments.pairs.forEach(this::judge);
   }
 
-  /** What is awaited may yet make up for what differs beside it, so that waits too. */
+  /**
+   * A pair that differs waits while another of its category does, since the two may yet cancel out.
+   */
   private void judge(String payment, List<Pair> pairs) {
     for (Pair pair : pairs) {
       Verdict verdict = verdict(pair);
@@ -108,7 +110,7 @@ final class Verdicts {
     return at < statement.ledgerUntil ? Verdict.DIFFERS : Verdict.AWAITED;
   }
 
-  /** Nearly every row is in the same quarter of an hour as its entry, and the two leave no step. */
+  /** A pair that agrees within one quarter of an hour, as nearly all do, needs no step. */
   private void addSteps(String payment, Pair pair, Verdict verdict) {
     List<Step> own = new ArrayList<>();
     Owner owner = owner(pair);

@@ -16,14 +16,13 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
- * The key's own account or one seller, with its bookmark and what has been found since it was
- * saved.
+ * The API key's own account or one connected seller, with its bookmark and its unsaved findings.
  */
 final class Account {
   /** The name of the key's own account. */
   static final String OWN = "";
 
-  /** Past this many rows of listed keys, an account that is not compared has them merged. */
+  /** An account that cannot be compared has its rows of keys merged once there are this many. */
   private static final int MAX_KEY_ROWS = 1000;
 
   final String source;
@@ -31,16 +30,16 @@ final class Account {
   final List<Difference> differences = new ArrayList<>();
   Bookmark bookmark;
 
-  /** When it last had a turn. The account that has waited longest goes first. */
+  /** When the account last had a turn. The one that has waited longest goes first. */
   long triedAt;
 
-  /** When the seller joined the platform. Its earlier money is history at most. */
+  /** When the seller joined the platform. Money from before then is never announced. */
   long connectedAt;
 
   /** Whether the seller has disconnected. */
   boolean gone;
 
-  /** A hash of each ledger key that the provider has listed: a million take 8 MB. */
+  /** The ledger keys that the provider has listed, kept as hashes so that a million take 8 MB. */
   private LongStream.Builder listed = LongStream.builder();
 
   Account(String source, String name, Bookmark bookmark) {
@@ -93,7 +92,7 @@ final class Account {
     listed.add(hash);
   }
 
-  /** Those that were saved, by any run since the last comparison. */
+  /** Returns the hashes of the keys that any run has saved since the last comparison. */
   long[] savedKeys(Session session) throws SQLException {
     LongStream.Builder keys = LongStream.builder();
     session.scan(
@@ -118,7 +117,10 @@ final class Account {
     session.update("DELETE FROM @inbox_listed WHERE source = ? AND account = ?", source, name);
   }
 
-  /** While one list is refused, each run lists some of the others' keys again. */
+  /**
+   * Removes repeated keys. They pile up while one list is refused, because each run reads the other
+   * lists again and no comparison clears them.
+   */
   void mergeKeys(Session session) throws SQLException {
     String count = "SELECT count(*) FROM @inbox_listed WHERE source = ? AND account = ?";
     if (session.number(count, source, name) > MAX_KEY_ROWS) {

@@ -33,7 +33,7 @@ final class AccountRun {
    *
    * @param floor see {@link Schedule}
    * @param afterPage may store an account's bookmark and findings
-   * @param forbidden why the key may not read a feed, by its name
+   * @param forbidden the feeds that the API key may not read, by name, each with its refusal
    */
   record Shared(
       Api.Client client,
@@ -53,7 +53,7 @@ final class AccountRun {
   final Account account;
   final List<Feed> feeds;
 
-  /** Why feeds could not be read: those that the run needs, and those that it can do without. */
+  /** Why needed feeds could not be read. The failure of an optional feed goes in {@link #notes}. */
   final List<String> errors = new ArrayList<>();
 
   final List<String> notes = new ArrayList<>();
@@ -63,23 +63,23 @@ final class AccountRun {
   private final long floor;
   private final long earliestWanted;
 
-  /** The feeds that this run has begun, or been refused. It does not begin them again. */
+  /** The feeds that this run has begun. It does not begin them a second time. */
   private final Set<String> begun = new HashSet<>();
 
   private final Set<String> refused = new HashSet<>();
 
-  /** What tells apart the pages of the present feed, on the way down. */
+  /** The fingerprints of the current feed's pages, which expose a list that never ends. */
   private final Set<String> pages = new HashSet<>();
 
   /**
-   * The events of the lowest page so far that had some for us, which spares asking for it again.
+   * The wanted events of the oldest page that had any, kept so that the page is fetched only once.
    */
   private @Nullable List<Event> lowest;
 
-  /** The next page down, which is fetched and read while this one is applied. */
+  /** The next older page, which is fetched and parsed while the current one is applied. */
   private @Nullable Future<Fetched> ahead;
 
-  /** Feeds that were last read up to {@code stale} are due. */
+  /** A feed is due if it has been read no further than the time {@code stale}. */
   AccountRun(Account account, List<Feed> feeds, long stale, Shared shared) {
     this.account = account;
     this.feeds = feeds;
@@ -93,7 +93,7 @@ final class AccountRun {
     return feeds.stream().anyMatch(feed -> feed.kind() == Feed.Kind.OBJECTS);
   }
 
-  /** A clause that names the seller, if this is one. */
+  /** Puts the seller's name before a message, if this account is a seller. */
   String about(@Nullable String clause) {
     return (account.name.equals(Account.OWN) ? "" : "for " + Printable.of(account.name) + ", ")
         + clause;
@@ -136,7 +136,7 @@ final class AccountRun {
         && (!begun.contains(name) || account.bookmark.open().containsKey(name));
   }
 
-  /** A feed that is refused, or makes no sense, does not keep the others from being read. */
+  /** Reads one page. A feed that is refused or unreadable is given up, and the others go on. */
   private Place step(Feed feed, Place place, boolean goesOn) {
     try {
       return place.atBottom() ? goUp(feed, place) : goDown(feed, place, goesOn);
@@ -184,7 +184,7 @@ final class AccountRun {
       ahead = AHEAD.submit(() -> fetch(feed, place.range(page.next())));
     }
     List<Event> wanted = shared.reconciler.wanted(fetched.listed, feed.wanted(), account);
-    // Only what effects and apps will hear of has to wait for older events.
+    // An event that will be announced must wait for older ones. History need not.
     boolean waits = feed.kind() != Feed.Kind.OBJECTS && page.next() != null;
     List<Event> later =
         wanted.stream().filter(event -> waits && event.origin() != Origin.HISTORY).toList();
@@ -244,7 +244,10 @@ final class AccountRun {
     }
   }
 
-  /** By its first event where it has one, since an offset moves on even if the API ignores it. */
+  /**
+   * Identifies a page by its first event, because a cursor that is an offset advances even when the
+   * API ignores it and sends the same page.
+   */
   private static String fingerprint(Api.Page page) {
     return (page.events().isEmpty()
             ? Sha256.of(String.valueOf(page.next()))

@@ -32,17 +32,20 @@ final class Accounts {
   private final SourceState state;
   private final Map<String, Account> byName;
 
-  /** The accounts that the source has money of, in the key's mode. Empty text stands for none. */
+  /** The accounts that have money in the ledger, in the key's mode. */
   private final Set<String> inLedger = new TreeSet<>();
 
   private final Map<String, Long> lastMoney = new HashMap<>();
   private Scope scope = Scope.OWN;
 
-  /** Refuses a test key for live money: it would agree on the wrong payments. */
+  /**
+   * Refuses a test key if the ledger has live money, since sync would compare the wrong payments.
+   */
   Accounts(Session session, Source source, SourceState state, long now) throws SQLException {
     this.source = source;
     this.state = state;
-    // A state with no end of history is new or of format 2, and any bookmarks are another key's.
+    // A state with no end of history is new or from format 2, so any stored bookmarks belong to
+    // another key.
     byName = state.historyEnd == null ? new TreeMap<>() : Account.load(session, source.name());
     Api api = requireNonNull(source.api()).api();
     for (TotalKey total :
@@ -68,7 +71,7 @@ final class Accounts {
     }
   }
 
-  /** Every one that has a bookmark. */
+  /** Returns every account that has a bookmark. */
   Collection<Account> all() {
     return byName.values();
   }
@@ -77,7 +80,7 @@ final class Accounts {
     all().forEach(account -> account.bookmark = change.apply(account.bookmark));
   }
 
-  /** Those that are synced. */
+  /** Returns the accounts that are synced. */
   List<Account> active() {
     return all().stream().filter(account -> !account.gone && isInScope(account.name)).toList();
   }
@@ -92,7 +95,7 @@ final class Accounts {
         .forEach(this::get);
   }
 
-  /** Has an account listed again from this time, if it has been compared beyond it. */
+  /** Rewinds an account to this time, unless its next listing goes back that far anyway. */
   void doubt(String name, long time) {
     Account account = byName.get(name);
     if (account != null && time < account.bookmark.mark() - Schedule.OVERLAP) {
@@ -104,7 +107,10 @@ final class Accounts {
     return scope != Scope.OWN;
   }
 
-  /** Stripe refuses every request about a seller who is not among these. */
+  /**
+   * Records who is connected. Other sellers are marked as gone, since Stripe refuses all requests
+   * about them.
+   */
   void connected(Map<String, Instant> sellers) {
     sellers.forEach((name, since) -> get(name).connectedAt = since.toEpochMilli());
     for (Account account : all()) {
@@ -117,7 +123,8 @@ final class Accounts {
   }
 
   /**
-   * What has been checked for every account. A seller may have joined since they were last listed.
+   * Returns the times that were checked for every account. They end when the sellers were last
+   * listed, since another may have joined after that.
    */
   List<Coverage.Span> checked() {
     List<Coverage.Span> common = Coverage.common(active());
@@ -125,9 +132,9 @@ final class Accounts {
   }
 
   /**
-   * What is left unchecked, each in a clause.
+   * Returns a note for each group of accounts that is not checked.
    *
-   * @param listed the accounts that the entries of the key's own lists have
+   * @param listed the accounts whose entries the key's own lists cover
    */
   List<String> notes(Set<String> listed) {
     List<String> notes = new ArrayList<>();

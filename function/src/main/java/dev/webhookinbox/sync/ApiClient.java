@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Calls one source's API within its rate limit, and tries again what may pass. */
+/** Calls one source's API within its rate limit, and retries temporary failures. */
 final class ApiClient implements Api.Client {
   private static final int ATTEMPTS = 5;
   private static final int MAX_BYTES = 8 << 20;
@@ -99,7 +99,7 @@ final class ApiClient implements Api.Client {
     }
   }
 
-  /** Returns how long the run may still take, and ends it if that is no time. */
+  /** Returns the time left for the run, and interrupts the run if there is none. */
   Duration checkTime() {
     Duration left = Duration.between(clock.instant(), deadline);
     if (left.isNegative() || Thread.currentThread().isInterrupted()) {
@@ -167,7 +167,9 @@ final class ApiClient implements Api.Client {
     callsThisMinute++;
   }
 
-  /** False, at once, if there is no time for it. */
+  /**
+   * Sleeps while keeping the lease. Returns false at once if the pause is too long for this run.
+   */
   private boolean await(Duration pause) {
     if (pause.compareTo(LONGEST_WAIT) > 0 || clock.instant().plus(pause).isAfter(deadline)) {
       return false;

@@ -19,14 +19,14 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that one account's rows explain how its balance has moved. The balance is asked for before
- * the rows are listed. If they do not explain it, it is asked for again, and only one that has
- * stood still meanwhile can differ.
+ * Checks that one account's rows explain how its balance has moved. The balance is fetched before
+ * the rows are listed, and again if they do not explain it. A difference is reported only when the
+ * two balances are equal, since otherwise money was moving during the check.
  */
 final class BalanceCheck {
   private static final long LONGEST_DOUBT = Duration.ofDays(2).toMillis();
 
-  /** A search of older rows counts as just made for this long. */
+  /** Older rows that were searched this recently are not searched again before a report. */
   private static final long FRESH = Duration.ofHours(1).toMillis();
 
   private final StatementRun.Shared shared;
@@ -45,7 +45,10 @@ final class BalanceCheck {
     return ask(askedFor);
   }
 
-  /** It may want older rows listed again first, and says so in {@link Statement#relistFrom}. */
+  /**
+   * Compares the balance with the rows. If older rows must be listed again before it can decide, it
+   * sets {@link Statement#relistFrom}.
+   */
   void judge(StatementApi.Balance balance) throws Refusal {
     running.lastSeen = balance.amounts();
     long at = Math.min(askedFor.toEpochMilli(), balance.latest().toEpochMilli());
@@ -76,7 +79,7 @@ final class BalanceCheck {
     }
   }
 
-  /** Null unless the balance has gone unproved for too long. */
+  /** Describes a balance that has gone unproved for too long, or else returns null. */
   static @Nullable String problem(Statement statement, long now) {
     RunningBalance running = statement.balance;
     return running.doubtedAt > 0 && now - running.doubtedAt > LONGEST_DOUBT
@@ -99,8 +102,8 @@ final class BalanceCheck {
   }
 
   /**
-   * Older rows are searched when an excess is first seen, and again just before it is reported. A
-   * scheduled run waits in between, for a row that is late.
+   * Decides whether to report an excess. Older rows are searched when the excess is first seen, and
+   * again just before it is reported. A scheduled run waits between the two, in case a row is late.
    */
   private void account(Session session, Excess excess, long at) throws SQLException {
     Map<String, Long> missing = lessWhatTurnedUp(session, excess);
@@ -122,7 +125,8 @@ final class BalanceCheck {
   }
 
   /**
-   * A late row can make up for an earlier difference, or prove to have been in the first balance.
+   * Returns the part of the excess that is still unexplained. A late row may cancel an earlier
+   * difference, or may turn out to have been included in the first balance.
    */
   private Map<String, Long> lessWhatTurnedUp(Session session, Excess excess) throws SQLException {
     RowStore rows = new RowStore(session, statement);

@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  * the ledger, and the mark moves. Times are in Unix milliseconds.
  *
  * @param mark nothing from before this needs to be listed again
- * @param comparedUntil the end of the last comparison; 0 if the next is to look back as a first
- *     does
- * @param since from when all objects are to be listed, if the user has asked for that
- * @param read what each feed has been read over since the last comparison, by its name
- * @param open the feeds that are partly read, likewise
+ * @param comparedUntil the end of the last comparison; 0 makes the next listing look back as far as
+ *     a first one does
+ * @param since the start of the history that the user has asked to import, if any
+ * @param read the time that each feed has been read for since the last comparison, by feed name
+ * @param open the position in each feed that is partly read, by feed name
  * @param checked what the comparisons have covered
  */
 record Bookmark(
@@ -32,19 +32,21 @@ record Bookmark(
     List<Coverage.Span> checked) {
 
   /**
-   * A time that a feed has been read over without a gap.
+   * An interval for which a feed has been read without a gap.
    *
-   * @param resume its end or, if that is earlier, the oldest object that may yet move money
+   * @param resume where the next reading starts: at {@code until}, or at the oldest object that may
+   *     still move money if that is earlier
    */
   record Stretch(long from, long until, long resume) {}
 
   /**
-   * Where the reading of one feed stands. Events are listed newest first and applied oldest first,
-   * so it goes down the pages, and then back up through those that had something for us.
+   * The position in one feed. Events are listed newest first but must be applied oldest first, so
+   * sync pages down to the end of the list, and then back up through the pages that had wanted
+   * events.
    *
-   * @param askFrom the start of the range that is asked for, which may reach behind the stretch
-   * @param stretch what will have been read at the end
-   * @param cursor of the next page down; null for the first
+   * @param askFrom the start of the requested range, which may be earlier than that of the stretch
+   * @param stretch the interval that will have been read when the feed is finished
+   * @param cursor the cursor of the next older page; null for the first page
    * @param atBottom whether the last page has been reached
    * @param later the pages to come back to, newest first
    * @param shrink see {@link Api.Range}
@@ -103,20 +105,20 @@ record Bookmark(
     }
   }
 
-  /** A page's cursor, and the one that followed it then. */
+  /** A page to come back to. If its {@code next} cursor has changed by then, so has the page. */
   record Revisit(@Nullable String cursor, @Nullable String next) {}
 
   static Bookmark at(long mark) {
     return new Bookmark(mark, 0, null, Map.of(), Map.of(), List.of());
   }
 
-  /** Has all objects from {@code time} on listed. */
+  /** Returns a bookmark that lists all objects from {@code time} on. */
   Bookmark importing(long time) {
     long from = Math.min(time, requireNonNullElse(since, time));
     return new Bookmark(mark, comparedUntil, from, Map.of(), Map.of(), checked);
   }
 
-  /** Has all from {@code time} on listed again, if anything since then has been. */
+  /** Returns a bookmark that lists everything from {@code time} on again. */
   Bookmark rewound(long time) {
     boolean passed =
         Stream.concat(read.values().stream(), open.values().stream().map(Place::stretch))
@@ -126,7 +128,7 @@ record Bookmark(
         : this;
   }
 
-  /** Notes where a feed stands, which may be at its end. */
+  /** Records the position in a feed. A finished feed moves from {@code open} to {@code read}. */
   Bookmark with(String feed, Place place) {
     Map<String, Stretch> nowRead = new TreeMap<>(read);
     Map<String, Place> nowOpen = new TreeMap<>(open);

@@ -23,9 +23,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/**
- * Finds what the ledger has too much of: entries that no list had, and those that two sources have.
- */
+/** Finds surplus entries: those that the provider did not list, and those that two sources have. */
 final class Comparison {
   /** Lists are eventually consistent, so an entry this young need not be listed yet. */
   private static final long SETTLING = Duration.ofMinutes(1).toMillis();
@@ -53,7 +51,7 @@ final class Comparison {
 
   private Comparison() {}
 
-  /** The accounts that a run's entries have. Empty text stands for none. */
+  /** Returns the accounts whose entries a run's feeds cover. Empty text stands for no account. */
   static Set<String> accountsOf(AccountRun run) {
     Set<String> accounts = new HashSet<>(Set.of(run.account.name));
     run.feeds.stream()
@@ -77,9 +75,9 @@ final class Comparison {
   }
 
   /**
-   * Goes through the ledger once, for all these accounts.
+   * Finds the entries that the provider did not list, in one pass over the ledger for all accounts.
    *
-   * @param covered what has been listed whole, by the account that entries have
+   * @param covered the times that have been listed completely, by account
    * @param listed the hashes of the keys that were listed, sorted
    */
   static void findUnlisted(
@@ -130,8 +128,8 @@ final class Comparison {
   }
 
   /**
-   * Looks at what the events after {@code seq} have booked. Of two entries, it names the one that
-   * was not delivered, or else the later.
+   * Finds the entries booked after {@code seq} that another source has too. Of the two, it blames
+   * the one that did not come by webhook, or else the later one.
    */
   static void findDoubles(
       Session session,

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** What the ledger has been compared with, and for which times. */
 public final class Coverage {
   /**
-   * One stretch of a source's time that was checked. A source that was not has one with no times
-   * and nothing in {@code against}.
+   * An interval for which a source was checked. A source that was never checked has one such
+   * record, with no times and nothing in {@code against}.
    *
    * @param against the provider's {@code events} or {@code objects}. With both, each part of the
    *     stretch was compared with one of them at least. It also has {@code statement} if all of the
@@ -33,14 +33,16 @@ public final class Coverage {
 
   private Coverage() {}
 
-  /** The stretches of a period that were checked for one source. */
+  /** Returns the parts of a period that were checked for one source. */
   public static List<Checked> of(Session session, String source, long from, long until)
       throws SQLException {
     SourceState state = SourceState.load(session, source).orElseGet(SourceState::new);
     return describe(source, within(state.stillChecked(session, source), from, until));
   }
 
-  /** What the last run left unchecked, each after the source's name. */
+  /**
+   * Returns the notes on what the last run left unchecked, each prefixed with the source's name.
+   */
   public static List<String> notes(Session session, String source) throws SQLException {
     return SourceState.load(session, source).stream()
         .flatMap(state -> state.notes.stream())
@@ -66,8 +68,8 @@ public final class Coverage {
   }
 
   /**
-   * Joins the spans, and cuts them where the statement's begins and ends. By itself the statement
-   * proves nothing, since the ledger's entries may then have been made from its rows.
+   * Joins the spans, and splits them where the statement's span begins and ends. A time that only
+   * the statement covers is left out, since its entries may have been made from the same rows.
    */
   private static List<Span> stretches(List<Span> spans) {
     Span statement =
@@ -111,7 +113,7 @@ public final class Coverage {
     return common;
   }
 
-  /** The latest time since {@code from} that ended before the provider's events were read again. */
+  /** Returns the latest gap after {@code from} between the times for which events were read. */
   static Optional<Span> lastGapInEvents(List<Span> spans, long from) {
     List<Span> events =
         spans.stream().filter(span -> span.against.contains(Feed.Kind.EVENTS.label())).toList();

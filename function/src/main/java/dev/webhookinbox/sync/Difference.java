@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A point on which the ledger and the provider disagree.
  *
- * @param id the same whenever the same difference is found
- * @param key the entry's or, if there is none, the event's
+ * @param id a hash that is the same whenever the same difference is found
+ * @param key the key of the entry or, if there is no entry, of the event
  * @param why the operator's reason, once they have dismissed it
  */
 public record Difference(
@@ -57,7 +57,7 @@ public record Difference(
     return new Difference(id, source, account, key, problem, message, at, dismissedAt, why, true);
   }
 
-  /** A void settles nothing where the statement has money for the entry. */
+  /** Whether voiding the entry settles it. A void does not help if the statement has the money. */
   @JsonIgnore
   public boolean isSettledByAVoid() {
     return ofStatement

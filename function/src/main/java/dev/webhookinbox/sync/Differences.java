@@ -23,7 +23,7 @@ import java.util.function.Function;
 
 /** The differences that real runs have found, and the operator's decisions on them. */
 public final class Differences {
-  /** The open ones of a source. */
+  /** How many differences a source has open, and the time of the earliest. */
   record Summary(long count, long earliest) {}
 
   static final int MAX_LISTED = 1000;
@@ -33,8 +33,9 @@ public final class Differences {
           + " @difference d WHERE ";
 
   /**
-   * A void settles a difference, unless the statement has money for it. Of an entry that is counted
-   * twice, either may be made void. One that the events show is not told again for the statement.
+   * The condition for a difference to be open. Voiding its entry closes it, unless the statement
+   * has money for that entry. Where two sources count the same money, voiding either entry closes
+   * it. A difference in the statement is hidden if the events show one for the same key.
    */
   private static final String OPEN =
       """
@@ -51,7 +52,7 @@ public final class Differences {
 
   private Differences() {}
 
-  /** The first of the open ones. */
+  /** Returns the oldest open differences. */
   public static List<Difference> open(Session session) throws SQLException {
     return session.list(SELECT + OPEN + " ORDER BY at, key LIMIT " + MAX_LISTED, Differences::read);
   }
@@ -63,7 +64,7 @@ public final class Differences {
         source);
   }
 
-  /** The open ones whose keys have these references. */
+  /** Returns the open differences whose keys have these references. */
   public static List<Difference> about(
       Session session, String source, Collection<String> references) throws SQLException {
     List<Difference> found = new ArrayList<>();
@@ -73,7 +74,7 @@ public final class Differences {
     return found.stream().filter(each -> each.source().equals(source)).toList();
   }
 
-  /** Those that were dismissed last. */
+  /** Returns the most recently dismissed differences. */
   public static List<Difference> dismissed(Session session) throws SQLException {
     return session.list(
         SELECT + "dismissed_at IS NOT NULL ORDER BY dismissed_at DESC, key LIMIT " + MAX_LISTED,
@@ -85,7 +86,8 @@ public final class Differences {
   }
 
   /**
-   * How many are open in a period. Format 2 dated an unreadable one where its run began to list.
+   * Counts the open differences of a period. An unreadable event also counts in all later periods,
+   * because format 2 dated it at the start of the listing that found it.
    */
   public static Map<String, Long> countBySource(Session session, Period period)
       throws SQLException {
@@ -138,7 +140,10 @@ public final class Differences {
     return found.stream().findFirst();
   }
 
-  /** Each stays {@code fresh} until the next comparison. One that has changed is open again. */
+  /**
+   * Stores differences, marked {@code fresh} until the next comparison. A dismissed one is opened
+   * again if its message has changed.
+   */
   static void store(Session session, Collection<Difference> differences) {
     Map<String, Difference> byKey = new LinkedHashMap<>();
     differences.forEach(difference -> byKey.putIfAbsent(difference.key(), difference));
@@ -152,7 +157,7 @@ public final class Differences {
         columns(byKey.values(), Function.identity()).flag("fresh", difference -> true));
   }
 
-  /** Those that the statement has shown for these subjects take the place of the earlier ones. */
+  /** Replaces the statement's differences for these subjects with the ones just found. */
   static void replace(
       Session session, String source, Collection<String> subjects, List<Mismatch> mismatches)
       throws SQLException {
@@ -199,7 +204,7 @@ public final class Differences {
         .number("at", difference.andThen(each -> each.at().toEpochMilli()));
   }
 
-  /** After a comparison: drops those of its time that it has not found again. */
+  /** Deletes the differences within a span that its comparison did not find again. */
   static void dropMended(Session session, String source, String account, Coverage.Span span)
       throws SQLException {
     // An event that the inbox has is not compared again, so only objects can clear an amount.

@@ -7,9 +7,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of an account's lists, and what is wanted of it.
+ * One of the provider's lists for an account, and which of its items sync wants.
  *
- * @param name the same in every run, and unlike that of the account's other feeds
+ * @param name a name that is stable between runs, and unique among the account's feeds
  * @param kept how long the provider lists an event; zero for objects
  * @param types which of the listed events to look at
  */
@@ -20,15 +20,13 @@ record Feed(
     Duration kept,
     Predicate<String> types,
     Api.Listing listing) {
-  /** What it proves to have read it. */
+  /** What reading a feed proves. */
   enum Kind {
-    /**
-     * With the account's other feeds of this kind, it has all the money of the time that it keeps.
-     */
+    /** Together, an account's event feeds hold all its money for as long as events are kept. */
     EVENTS,
-    /** Likewise, for all time. Its events are of our own making. */
+    /** Together, its object feeds hold all its money ever. Sync wraps each object in an event. */
     OBJECTS,
-    /** It has more events, and proves nothing. A run can do without it. */
+    /** An optional feed, which may bring more events but proves nothing. */
     EXTRA;
 
     String label() {
@@ -36,21 +34,21 @@ record Feed(
     }
   }
 
-  /** Which of its events are stored, if the inbox lacks them. */
+  /** Which of a feed's events are stored, if the inbox lacks them. */
   enum Keep {
-    /** All, since each is known to be owed to us. */
+    /** All of them, since our endpoint is known to subscribe to their types. */
     OWED,
-    /** All, since any may be owed to us. */
+    /** All of them, since our endpoint may subscribe to their types. */
     LIKELY,
     /** Only those with money that the ledger lacks. */
     MONEY
   }
 
   /**
-   * What is wanted of a page's events.
+   * How to treat the events of a page.
    *
-   * @param ownMaking whether they were made around objects or rows, and are not the provider's
-   * @param account the one that their entries have
+   * @param ownMaking whether sync made the events from objects or rows
+   * @param account the account that their entries belong to
    */
   record Wanted(boolean ownMaking, Keep keep, Predicate<String> types, @Nullable String account) {
     static final Wanted OF_ROWS = new Wanted(true, Keep.MONEY, type -> true, null);

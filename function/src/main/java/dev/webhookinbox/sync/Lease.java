@@ -27,7 +27,7 @@ final class Lease {
     this.term = term;
   }
 
-  /** A source's row says since when the inbox has been set up for it. */
+  /** Adds a source's row if it has none. The row records when the source was first set up. */
   static void addRow(Session session, String source, Clock clock) throws SQLException {
     session.update(
         "INSERT INTO @sync (source, state, leased_until, due_at, set_up_at) VALUES (?, '', 0, 0, ?)"
@@ -42,7 +42,9 @@ final class Lease {
     return session.number(sql, source.name(), requireNonNull(source.api()).fingerprint()) > 0;
   }
 
-  /** False if another process has it or, with {@code onlyIfDue}, has synced lately. */
+  /**
+   * Returns false if another process holds the lease or, with {@code onlyIfDue}, if no sync is due.
+   */
   boolean take(boolean onlyIfDue) {
     return database.write(
         session -> {
@@ -59,7 +61,9 @@ final class Lease {
         });
   }
 
-  /** Renews it, in the same transaction as {@code change}. */
+  /**
+   * Commits a change and renews the lease in one transaction, which fails if the lease was lost.
+   */
   void save(Database.Change change) {
     database.change(
         session -> {

@@ -23,9 +23,10 @@ import java.util.function.Predicate;
  * What a run finds out before it lists anything: our endpoint, the accounts, and where each begins.
  */
 final class Preparation {
-  /** How long a scheduled run goes by what the provider last said of our endpoint. */
+  /** How long scheduled runs reuse the provider's description of our endpoint. */
   private static final Duration ENDPOINT_HOLDS = Duration.ofHours(1);
 
+  /** A key that is replaced within this time may have been set by mistake. */
   static final Duration SOON = Duration.ofDays(28);
 
   final SourceState state;
@@ -33,7 +34,9 @@ final class Preparation {
   final long floor;
   final long historyEnd;
 
-  /** Whether any bookmarks in the database are another key's. */
+  /**
+   * Whether this is the first run with this state, so that any stored bookmarks are another key's.
+   */
   final boolean isFirst;
 
   private final Source source;
@@ -54,14 +57,16 @@ final class Preparation {
     floor = state.floor(access.settings());
     historyEnd = state.historyEnd(access.settings());
     subscription = new Subscription(source, state);
-    // A payment that is delivered for a time that was checked is either not the provider's, or was
-    // not listed then.
+    // A payment that arrives for a time already checked is either unknown to the provider or was
+    // listed late. Listing that time again shows which.
     state
         .noteLateChanges(session, source.name())
         .forEach((name, at) -> accounts.doubt(access.api().hasSellers() ? name : Account.OWN, at));
   }
 
-  /** Notes what the user has asked for. It needs no call, so that no failure can lose it. */
+  /**
+   * Records what the user has asked for. It makes no API call, so no outage can lose the request.
+   */
   void takeRequest() {
     Long before =
         state.historyEnd != null ? state.historyEnd : state.mark != null ? state.start : null;
@@ -92,7 +97,8 @@ final class Preparation {
   }
 
   /**
-   * A key that is soon replaced may have been another account's, so what it listed is listed again.
+   * Records a change of API key. A key that was replaced soon may have belonged to another account,
+   * so the time that it covered is listed again.
    */
   private void noteKey() {
     String key = Sha256.of(access.key().reveal()).substring(0, 12);
@@ -111,7 +117,7 @@ final class Preparation {
     }
   }
 
-  /** Asks for our endpoint and the sellers, unless a scheduled run knows them well enough. */
+  /** Fetches our endpoint and the sellers, unless a scheduled run has recent enough answers. */
   void ask(Api.Client client, Collection<Source> sources) throws Refusal {
     Duration kept = access.api().keepsEventsFor();
     if (!kept.isZero()
@@ -124,7 +130,7 @@ final class Preparation {
       state.endpointAskedAt = now;
       subscription = new Subscription(source, state);
       if (askedBefore > 0 && subscription.goesBeyond(before) && !request.dryRun()) {
-        // Some of its types have not been looked for, since it was last asked about or ever.
+        // The endpoint has types that earlier runs did not look for.
         rewind(before.isKnown() ? askedBefore : now - kept.toMillis());
       }
     }
@@ -149,12 +155,14 @@ final class Preparation {
     return feeds;
   }
 
-  /** An account's feeds are due if they were last read up to this time. */
+  /**
+   * Returns the time at which an account's feeds are stale: one read no further than that is due.
+   */
   long stale(Account account) {
     return stale(account, callsForEvents());
   }
 
-  /** Likewise for what takes this many calls for each seller. */
+  /** Returns that time for work that takes this many calls for each seller. */
   long stale(Account account, int calls) {
     if (!account.name.equals(Account.OWN)) {
       return stale(accounts.quiet(account, now), calls);
@@ -186,7 +194,10 @@ final class Preparation {
         + " days";
   }
 
-  /** A run that the user asked for goes round all sellers, or finishes the round that one began. */
+  /**
+   * A manual run visits every seller, or finishes the round that an interrupted one began. A
+   * scheduled run also skips the sellers who were visited recently enough.
+   */
   private long stale(Duration quiet, int callsEach) {
     long round = requireNonNull(state.unfinished).to();
     if (!request.scheduled()) {

@@ -67,7 +67,7 @@ final class Reconciler {
   }
 
   /**
-   * Any thread may call it.
+   * Parses a page's bodies, and may be called from any thread.
    *
    * @param floor money from before this is not wanted
    * @param connectedAt a seller's money from before this is history
@@ -126,7 +126,7 @@ final class Reconciler {
     }
   }
 
-  /** An event that was made around an object occurred when its latest money moved. */
+  /** Dates an event that was made from an object by the latest movement of its money. */
   private @Nullable Item object(Event event, long floor, Instant historyEnd) {
     Instant latest =
         Trial.money(event)
@@ -186,7 +186,7 @@ final class Reconciler {
     return wanted;
   }
 
-  /** The entries that count under other sources, of those payments. */
+  /** Returns the entries of these payments that other sources count. */
   private List<Entry> elsewhere(LedgerSnapshot snapshot) {
     return snapshot.payments.values().stream()
         .filter(payment -> isPeer.test(payment.source()))

@@ -22,18 +22,18 @@ import org.jspecify.annotations.Nullable;
  * @param floor nothing from before this is wanted, unless the bookmark has a {@code since}
  */
 record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
-  /** A feed, and where to go on in it. */
+  /** A feed, and the position from which to read it. */
   record Task(Feed feed, Place place) {}
 
   /** Lists are eventually consistent, so each reading goes back this far behind the last. */
   static final long OVERLAP = Duration.ofMinutes(5).toMillis();
 
-  /** The last day of what a provider keeps may be gone before its page is reached. */
+  /** The oldest day of events may expire before its page is reached, so it is not relied on. */
   private static final long LAST_DAY = Duration.ofDays(1).toMillis();
 
   /**
-   * Stripe allows 10,000 reads a month for all sellers, and more for each payment that they take.
-   * Their events may use this many, and so may their statements.
+   * Stripe allows a platform 10,000 reads a month, plus more for each payment. Listing the sellers'
+   * events may use this many, and listing their statements as many again.
    */
   private static final int CALLS_A_MONTH_FOR_QUIET_SELLERS = 4000;
 
@@ -44,10 +44,10 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
   private static final Duration LONGEST_REST = QUIETEST.dividedBy(8);
 
   /**
-   * How long a seller is left alone: an eighth of the time since its last money, but no longer than
-   * it takes for the allowance to last.
+   * Returns how long to wait between visits to a seller. That is an eighth of the time since its
+   * last money, or less if the monthly allowance of calls permits.
    *
-   * @param calls how many it takes to ask about every seller once
+   * @param calls how many calls it takes to ask about every seller once
    */
   static Duration rest(Duration quiet, long calls) {
     Duration allowed =
@@ -60,7 +60,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
   /**
    * The feeds that are due, in the order in which to read them.
    *
-   * @param stale one that was last read up to this time, or an earlier one, is due again
+   * @param stale a feed that has been read no further than this time is due again
    */
   List<Task> due(long stale) {
     List<Task> tasks = new ArrayList<>();
@@ -90,9 +90,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
                 feed -> isBackup(feed) ? !isOwed(feed) : bookmark.read().containsKey(feed.name()));
   }
 
-  /**
-   * What has been read, for each kind of feed that proves something. Only if it {@link #isWhole}.
-   */
+  /** Returns the time covered by events, and that covered by objects. Requires {@link #isWhole}. */
   List<Coverage.Span> covered() {
     long until = earliest(Stretch::until);
     List<Coverage.Span> spans = new ArrayList<>();
@@ -110,7 +108,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
     return spans;
   }
 
-  /** The bookmark after the comparison. Only if it {@link #isWhole}. */
+  /** Returns the bookmark to keep after the comparison. Requires {@link #isWhole}. */
   Bookmark compared() {
     List<Coverage.Span> checked = Coverage.plusAll(bookmark.checked(), covered());
     return new Bookmark(
@@ -144,7 +142,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
     return Place.top(from - (looksBack ? feed.listing().lookback().toMillis() : 0), from, now);
   }
 
-  /** Where events tell all, objects are listed only to import, or where events do not reach. */
+  /** If the provider lists all events, objects are a fallback for imports and for expired times. */
   private boolean isBackup(Feed feed) {
     return feed.kind() == Kind.OBJECTS && reachOfEvents() < Long.MAX_VALUE;
   }

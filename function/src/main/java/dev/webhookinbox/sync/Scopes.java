@@ -10,14 +10,16 @@ import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Whose money a source takes, where one key serves a platform's endpoint and its sellers'. */
+/**
+ * Decides whether a source takes a platform's own money or its sellers', as one key serves both.
+ */
 final class Scopes {
   /** The name that the docs give the sellers' source. */
   private static final String SELLERS = "sellers";
 
   private Scopes() {}
 
-  /** The ledger has no say in this, since a sample or an earlier mistake may be in it. */
+  /** The ledger is not consulted, since it may hold a sample or an earlier mistake. */
   static Scope of(Source source, SourceState state, Collection<Source> sources) {
     ApiAccess access = requireNonNull(source.api());
     List<Source> twins =

@@ -34,12 +34,14 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One run over one source: its accounts take turns, and those that are read whole are compared. */
+/** One run over one source. Its accounts take turns, and each that is fully read is compared. */
 final class SourceRun {
-  /** Then the next account has its turn, so that one long list delays no other. */
+  /**
+   * An account's turn ends after this many pages, so that one long list delays no other account.
+   */
   private static final int PAGES_A_TURN = 10;
 
-  /** After a kill, up to so many pages are read again. */
+  /** The position is saved this often, so a killed run repeats at most this many pages. */
   private static final int PAGES_A_SAVE = 5;
 
   /** If so many sellers in a row get no answer, the API is down. */
@@ -47,10 +49,10 @@ final class SourceRun {
 
   private static final int MAX_ERRORS = 10;
 
-  /** Why it is not complete. */
+  /** Why the run is not complete. */
   final Set<String> errors = new LinkedHashSet<>();
 
-  /** What stopped it, if anything did. */
+  /** What stopped the run, if anything did. */
   @Nullable Interruption stop;
 
   private final Database database;
@@ -68,7 +70,7 @@ final class SourceRun {
 
   private final List<AccountRun> runs = new ArrayList<>();
 
-  /** A dry run's, by their keys. */
+  /** The differences that a dry run has found, by key. A real run stores them in the database. */
   private final Map<String, Difference> differences = new LinkedHashMap<>();
 
   private final Set<Account> unsaved = new HashSet<>();
@@ -232,7 +234,7 @@ final class SourceRun {
     }
   }
 
-  /** {@code asked} is whether it got as far as to know its endpoint and accounts. */
+  /** {@code asked} is whether the run got as far as fetching its endpoint and accounts. */
   private Sync.Result finish(boolean asked) {
     SourceState state = prepared.state;
     Set<String> notes = new LinkedHashSet<>(asked ? prepared.notes(runs) : state.notes);
@@ -278,7 +280,10 @@ final class SourceRun {
         lease == null && outOfTime ? next() : null);
   }
 
-  /** Where a dry run can go on. Null if it has not got through one account, and so never would. */
+  /**
+   * Returns where the next dry run can resume. It is null if this one did not finish its first
+   * account, since the next would get no further.
+   */
   private @Nullable String next() {
     return runs.stream()
         .filter(
@@ -290,7 +295,7 @@ final class SourceRun {
         .orElse(null);
   }
 
-  /** A source that is no longer set up may have been of any provider. */
+  /** Whether another source may have the same provider, as any that is no longer configured may. */
   private boolean isPeer(String name) {
     return !name.equals(source.name())
         && sources.stream()

@@ -42,14 +42,16 @@ final class SourceState {
    * What the user has asked for, until a run completes it.
    *
    * @param since from when to import history, if at all
-   * @param to every seller is to be asked about the time up to this; 0 if that has been given up
+   * @param to the time up to which every seller is to be listed; 0 if that round was given up
    */
   @JsonIgnoreProperties(ignoreUnknown = true)
   record Unfinished(@Nullable Long since, long to) {}
 
   private static final int STEP_EVENTS = 100;
 
-  /** Names the host and mode, since what one has listed says nothing of another. */
+  /**
+   * The API's host and mode. The state is discarded when they change, as it describes other data.
+   */
   String api = "";
 
   boolean live;
@@ -57,7 +59,7 @@ final class SourceState {
   /** When the inbox was first opened with this source. It is stored in a column of its own. */
   @JsonIgnore long setUp;
 
-  /** The second of the first real delivery. Format 2 also took the first sync for it. */
+  /** When the first real delivery came, to the second. Format 2 also set it at the first sync. */
   @Nullable Long start;
 
   /** Whether a real webhook has ever come. */
@@ -74,7 +76,10 @@ final class SourceState {
   /** The types that the source has received. */
   Set<String> received = new TreeSet<>();
 
-  /** The last event that {@link #start}, {@link #account} and {@link #received} take account of. */
+  /**
+   * The last event that was read to work out {@link #start}, {@link #account} and {@link
+   * #received}.
+   */
   long surveyedSeq;
 
   /** The last event whose entries were looked for under other sources. */
@@ -86,12 +91,14 @@ final class SourceState {
   /** Where history ended in the last run. */
   @Nullable Long historyEnd;
 
-  /** Whether {@code HISTORY_BEFORE} said so. */
+  /** Whether {@link #historyEnd} came from the setting {@code HISTORY_BEFORE}. */
   boolean historyIsSet;
 
   @Nullable Unfinished unfinished;
 
-  /** Ours, as the provider last described it; or else why that is not known. */
+  /**
+   * Our endpoint as the provider last described it. If it is null, {@link #whyNoEndpoint} says why.
+   */
   Api.@Nullable Endpoint endpoint;
 
   @Nullable String whyNoEndpoint;
@@ -101,12 +108,12 @@ final class SourceState {
   /** What has been checked for all the accounts. */
   List<Coverage.Span> checked = List.of();
 
-  /** How often the user has asked for history, and from when they did last. */
+  /** How many imports the user has asked for. The last one began at {@link #importedSince}. */
   long imports;
 
   long importedSince = Long.MAX_VALUE;
 
-  /** When the ledger has been compared with the statement, wherever it is {@link #checked} too. */
+  /** The time compared with the statement. It counts only where it overlaps {@link #checked}. */
   Coverage.@Nullable Span statementChecked;
 
   /** Why the statement cannot be checked, if it cannot. */
@@ -115,10 +122,10 @@ final class SourceState {
   /** The last change to the ledger that {@link #doubtFrom} takes account of. */
   long changeId;
 
-  /** Deliveries have changed the ledger from this time on, since the last complete run. */
+  /** The time of the earliest money that deliveries have changed since the last complete run. */
   long doubtFrom = Long.MAX_VALUE;
 
-  /** What the last run left unchecked, each in a clause. */
+  /** The notes on what the last run left unchecked. */
   List<String> notes = List.of();
 
   /** Empty unless the source has been synced. */
@@ -134,7 +141,8 @@ final class SourceState {
   }
 
   /**
-   * As it is stored for this source's key, or else new; with the deliveries that have come since.
+   * Loads the state for the source's host and mode, or starts a new one, and brings it up to date
+   * with the deliveries that have come since.
    */
   static SourceState of(Session session, Source source, long now) throws SQLException {
     ApiAccess access = requireNonNull(source.api());
@@ -178,8 +186,10 @@ final class SourceState {
   }
 
   /**
-   * Returns, by account, the earliest time of a payment among those changes. An unfinished run can
-   * cause one too: a running sum dates its older part early, until the refunds have been listed.
+   * Moves {@link #doubtFrom} back to the earliest money that has changed since the last call, and
+   * returns the time of each account's earliest changed payment. Besides webhooks, the changes of
+   * an unfinished run count too, because a running sum of refunds dates its older part too early
+   * until the refunds themselves are listed.
    */
   Map<String, Long> noteLateChanges(Session session, String source) throws SQLException {
     Map<String, Long> payments = new HashMap<>();
@@ -206,7 +216,7 @@ final class SourceState {
     return payments;
   }
 
-  /** Our samples have that word in their ids, or in their account's. */
+  /** Sample events have the word "sample" in their own id or their account's. */
   static boolean isSample(@Nullable String id) {
     return id != null && id.toLowerCase(Locale.ROOT).contains("sample");
   }
@@ -238,13 +248,15 @@ final class SourceState {
     surveyedSeq = last;
   }
 
-  /** Where a body has been pruned, the event's entries stand in for it. */
+  /**
+   * Notes a delivery if it is real. If its body was pruned, its entries give the mode and account.
+   */
   private void consider(ResultSet delivery, Api api) throws SQLException {
     Json body = Json.NOTHING;
     try {
       body = delivery.getBytes(4) == null ? body : Json.parse(delivery.getBytes(4));
     } catch (Refusal notJson) {
-      // It counts as pruned.
+      // A body that is not JSON is treated as if it were pruned.
     }
     String named = body.isPresent() ? api.accountOf(body) : delivery.getString(6);
     boolean inMode =

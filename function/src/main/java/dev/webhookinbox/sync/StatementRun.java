@@ -30,7 +30,8 @@ final class StatementRun {
   /**
    * What the accounts of one run share.
    *
-   * @param scheduled whether nobody is waiting for the result, so that a doubt can wait too
+   * @param scheduled whether nobody is waiting for the result, so that a report can wait for late
+   *     rows
    * @param afterPage reports progress
    */
   record Shared(
@@ -41,7 +42,7 @@ final class StatementRun {
       Clock clock,
       boolean scheduled,
       Runnable afterPage) {
-    /** Commits a change along with what it has done to the statement in memory. */
+    /** Commits a change, and the statement's state with it. */
     void save(Statement statement, Database.Change change) {
       lease.save(
           session -> {
@@ -55,21 +56,21 @@ final class StatementRun {
     }
   }
 
-  /** For how long a payout that was paid can still fail, and a missing row is looked for. */
+  /** How long a paid payout can still fail, and how long a missing row is searched for. */
   private static final long WATCHED = Duration.ofDays(30).toMillis();
 
   private static final int MAX_SHRINK = 4096;
 
   private static final long DAY = Duration.ofDays(1).toMillis();
 
-  /** What is left unchecked, each in a clause. */
+  /** The notes on what is left unchecked. */
   final List<String> notes = new ArrayList<>();
 
   private final Shared shared;
   private final Statement statement;
   private final Consumer<List<byte[]>> history;
 
-  /** {@code history} books what the rows tell of a time for which the provider lists no events. */
+  /** {@code history} books the rows of times for which the provider lists no events. */
   StatementRun(Shared shared, Statement statement, Consumer<List<byte[]>> history) {
     this.shared = shared;
     this.statement = statement;
@@ -105,7 +106,7 @@ final class StatementRun {
     readPayouts();
   }
 
-  /** What is still open may have been settled by a row that is older than any usual listing. */
+  /** Lists older rows once a day, since one of them may settle something that is still open. */
   private void searchDaily() {
     long now = shared.clock.millis();
     if (now - Math.max(statement.begunAt, statement.reviewedAt) < DAY) {
@@ -126,9 +127,9 @@ final class StatementRun {
   }
 
   /**
-   * The rows that may have appeared late are asked for again when the balance has moved, and
-   * otherwise only when that is overdue. An entry whose time to get a row has run out is searched
-   * for.
+   * Lists the new rows. The recent past, where rows may have appeared late, is listed again when
+   * the balance has moved or the last such listing is overdue. If an entry still has no row when
+   * its wait ends, older rows are searched.
    */
   private void readRows(boolean balanceMoved) throws Refusal {
     long now = shared.clock.millis();
@@ -177,7 +178,10 @@ final class StatementRun {
     }
   }
 
-  /** A list that is refused is begun again in its turn, since its cursor may have expired. */
+  /**
+   * Resumes an earlier run's list. If that is refused, the cursor may have expired, so the list is
+   * started afresh later in this run.
+   */
   private void resume(Place place) throws Refusal {
     try {
       read(place);

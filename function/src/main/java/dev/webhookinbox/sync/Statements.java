@@ -23,7 +23,7 @@ import java.util.Map;
  * the ledger with the rows. A statement that the key may not read leaves the run complete.
  */
 final class Statements {
-  /** The balance, the rows and the payouts. */
+  /** An account takes one call each for its balance, its rows and its payouts. */
   private static final int CALLS_AN_ACCOUNT = 3;
 
   private final Source source;
@@ -43,7 +43,7 @@ final class Statements {
     statements = shared.database().read(session -> Statement.load(session, source.name(), null));
   }
 
-  /** Takes the accounts whose events or objects have been compared with the ledger. */
+  /** Reads only the accounts whose events or objects have been compared with the ledger. */
   void run(List<AccountRun> runs) {
     if (!access.settings().readsStatement()) {
       turnOff();
@@ -74,7 +74,7 @@ final class Statements {
     }
   }
 
-  /** No run would clear its differences any more. */
+  /** Dismisses the statement's differences, since no later run would clear them. */
   private void turnOff() {
     if (prepared.state.statementChecked != null) {
       Instant now = shared.clock().instant();
@@ -93,7 +93,10 @@ final class Statements {
         || statement.triedAt <= prepared.stale(run.account, CALLS_AN_ACCOUNT);
   }
 
-  /** Returns whether to go on to the next account. One that fails again costs one call a run. */
+  /**
+   * Returns whether to go on to the next account. A failure that repeats ends the round, so that it
+   * costs only one call in each run.
+   */
   private boolean read(AccountRun run) {
     Statement statement = prepare(run);
     StatementRun reading = new StatementRun(shared, statement, bodies -> book(run, bodies));
@@ -118,7 +121,7 @@ final class Statements {
     return goOn;
   }
 
-  /** Notes a new key, and an import that the user has asked for. */
+  /** Resets as much of the statement as a new API key or a requested import calls for. */
   private Statement prepare(AccountRun run) {
     Statement old = statement(run);
     long now = shared.clock().millis();

@@ -16,13 +16,13 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Which events the provider owes one source, and so which of its lists of events to read. */
+/** The event types that one source subscribes to, and so the feeds of events that sync reads. */
 final class Subscription {
   private final Source source;
   private final ApiAccess access;
   private final SourceState state;
 
-  /** Null unless the user or the provider has said. */
+  /** The subscribed types, or null if neither the settings nor the provider gave them. */
   private final @Nullable TypeList types;
 
   Subscription(Source source, SourceState state) {
@@ -59,7 +59,9 @@ final class Subscription {
             : null;
   }
 
-  /** One that is disabled gives way to an enabled one with the same URL, which has replaced it. */
+  /**
+   * Finds our endpoints. A disabled one is ignored if an enabled one has replaced it at its URL.
+   */
   private static List<Api.Endpoint> ours(
       List<Api.Endpoint> all, @Nullable String url, String path) {
     boolean byId = all.stream().anyMatch(Api.Endpoint::isOurs);
@@ -101,15 +103,15 @@ final class Subscription {
     return types != null;
   }
 
-  /** Whether it is known to have a type that the other has not. */
+  /** Whether this subscription is known to have a type that the other lacks. */
   boolean goesBeyond(Subscription other) {
     return types != null
         && (other.types == null || !types.names().stream().allMatch(other.types::matches));
   }
 
   /**
-   * What we are owed comes first, so that money is announced by the event that would have brought
-   * it, and not by another that tells of the same.
+   * Returns the feeds, with the subscribed types first. Money is then announced by the event that
+   * the webhook would have brought, and not by another event about the same money.
    */
   List<Feed> feeds(@Nullable String account) {
     Api api = access.api();
@@ -132,7 +134,7 @@ final class Subscription {
     return feeds;
   }
 
-  /** What these feeds leave unchecked, each in a clause. */
+  /** Returns the notes on what these feeds leave unchecked. */
   List<String> notes(boolean listsObjects) {
     Api api = access.api();
     if (api.keepsEventsFor().isZero()) {

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Fetches what the sources' webhooks never brought, and says where the provider disagrees. */
 public final class Sync {
   /**
-   * What came of it.
+   * The result of a sync.
    *
-   * @param held recovered, but held, as when an effect fails
+   * @param held how many events were fetched but held, as when an effect fails
    * @param differences the first thousand that are open, for each source
-   * @param errors why it is not complete
+   * @param errors why the sync is not complete
    * @param notes what is left unchecked, and why
    * @param checked the times for which each source has been compared with its provider; in a dry
    *     run, by this run alone
@@ -102,7 +102,7 @@ public final class Sync {
     }
   }
 
-  /** A lease outlasts the longest call. */
+  /** The time limits. The lease must be longer than the longest call. */
   record Limits(Duration call, Duration firstRetry, Duration lease, Consumer<Duration> sleep) {
     static final Limits USUAL =
         new Limits(
@@ -114,7 +114,7 @@ public final class Sync {
 
   public static final Duration INTERVAL = Duration.ofMinutes(15);
 
-  /** A run that has more to do goes on sooner. */
+  /** The pause after a run that ran out of time, which is short because work remains. */
   private static final Duration AFTER_TIME_RAN_OUT = Duration.ofSeconds(10);
 
   private final Inbox inbox;
@@ -136,8 +136,7 @@ public final class Sync {
   }
 
   /**
-   * Notes that the inbox is set up for these sources from now on, unless it was before. One that
-   * has been given another key is due at once.
+   * Records when each source was first set up. A source whose key has changed becomes due at once.
    */
   public static void noteSetUp(Inbox inbox, Collection<Source> sources, Clock clock) {
     Database database = inbox.database();
@@ -155,8 +154,8 @@ public final class Sync {
   }
 
   /**
-   * With {@code since}, it also imports history. It waits a while for a lease that another process
-   * holds.
+   * Syncs the chosen sources, and with {@code since} also imports their history. If another process
+   * holds a source's lease, it waits a while for it.
    */
   public Result now(Collection<Source> chosen, @Nullable Instant since, Instant deadline) {
     Result all = Result.NOTHING;
@@ -187,7 +186,7 @@ public final class Sync {
         all = all.plus(Result.leftOut(source));
       } else if (all.next == null) {
         Result one = run(source, request, null, deadline);
-        // An earlier source has used up time that this one can have to itself.
+        // An earlier source used up the time, so the next dry run should start with this one.
         boolean crowdedOut =
             one.next == null
                 && !one.complete
@@ -226,7 +225,9 @@ public final class Sync {
         .orElse(Long.MAX_VALUE);
   }
 
-  /** A read, so that a source that is not due costs no commit. */
+  /**
+   * Reads the due time without taking the lease, so that a source that is not due costs no commit.
+   */
   private long dueAt(Source source) {
     String sql = "SELECT due_at FROM @sync WHERE source = ?";
     return inbox.database().read(session -> session.number(sql, source.name()));
@@ -236,7 +237,7 @@ public final class Sync {
     return new Lease(inbox.database(), source.name(), clock, limits.lease());
   }
 
-  /** Long enough for the lease of a process that was killed to lapse. */
+  /** Takes the lease, waiting long enough for that of a killed process to lapse. */
   private boolean await(Lease lease, Instant deadline) {
     for (Duration waited = Duration.ZERO;
         !lease.take(false);

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param error why its last run was not complete, if it was not
  * @param checked the times for which the ledger is known to have agreed with the provider
- * @param notes what that leaves out, each in a clause
- * @param differences how many are open
- * @param endpointDisabled whether the provider has said so
+ * @param notes what those times leave out
+ * @param differences how many differences are open
+ * @param endpointDisabled whether the provider reports our endpoint as disabled
  * @param delivered whether a real webhook has ever come
  * @param notSent payments since the inbox was set up that count as history, and so reached no app
  * @param statementProblem why its statement cannot be checked, if it cannot
@@ -37,7 +37,8 @@ public record SyncStatus(
     @Nullable String statementProblem) {
 
   /**
-   * Of each source that has a key. With no sources, as in some commands, of each that was synced.
+   * Returns the status of each source that has a key. Some commands are given no sources, and then
+   * get the status of each source that was ever synced.
    */
   public static List<SyncStatus> all(Session session, Map<String, Source> sources, Instant now)
       throws SQLException {
@@ -61,7 +62,7 @@ public record SyncStatus(
               : SourceState.of(session, source, now.toEpochMilli());
       Differences.Summary open =
           differences.getOrDefault(name, new Differences.Summary(0, Long.MAX_VALUE));
-      // What is held may be of any time.
+      // A held delivery may have money of any time, so no time counts as checked.
       boolean holds = session.number("SELECT 1 FROM @held WHERE source = ? LIMIT 1", name) > 0;
       long completeAt = session.number("SELECT complete_at FROM @sync WHERE source = ?", name);
       // What went wrong with one key says nothing of the next.
@@ -106,7 +107,10 @@ public record SyncStatus(
     return all;
   }
 
-  /** Once {@code HISTORY_BEFORE} is set, only those count that the next run is to announce. */
+  /**
+   * Counts the payments that reached no app. Once {@code HISTORY_BEFORE} is set, it counts only
+   * those that the next run will announce.
+   */
   private static long notSent(
       Session session, String source, @Nullable ApiAccess access, SourceState state)
       throws SQLException {

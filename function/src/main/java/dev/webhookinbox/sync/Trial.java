@@ -19,19 +19,21 @@ import java.util.stream.Stream;
 /** Tries one page's events in a journal that is never written, to see what each would book. */
 final class Trial {
   /**
-   * What holds for a whole run.
+   * The settings that all trials of a run share.
    *
-   * @param notMoney payments that are no money, which a dry run cannot note in the database
+   * @param notMoney payments that were never captured, which a dry run cannot note in the database
    */
   record Rules(String source, Instant historyEnd, boolean dryRun, Set<String> notMoney) {}
 
   /**
-   * History leaves an event's own id free, so that its webhook is not taken for a duplicate, and is
-   * announced.
+   * The suffix for the id of an event that is imported as history. The plain id stays free, so that
+   * a late webhook is not taken for a duplicate and is still announced.
    */
   private static final String AS_HISTORY = "~history";
 
-  /** History has used the id of the event that we make around an object. */
+  /**
+   * The suffix for announcing an object whose plain id was used when it was imported as history.
+   */
   private static final String AS_NEWS = "~announced";
 
   private static final List<Class<?>> DECIDE_LATER =
@@ -54,7 +56,7 @@ final class Trial {
     this.elsewhere = elsewhere;
   }
 
-  /** The event as it is to be applied, if at all. */
+  /** Returns the event as it is to be applied, or nothing if it is not needed. */
   Optional<Event> wanted(Event event, Instant at) {
     Payment before = journal.paymentOf(event);
     if (feed.ownMaking() && isBookedAsItIs(event, before)) {
@@ -109,7 +111,7 @@ final class Trial {
         && entry.at().toEpochMilli() >= account.connectedAt;
   }
 
-  /** Nearly all that is listed is so, and is spared the trial. */
+  /** Whether the ledger already has the event's money. Nearly all do, and they skip the trial. */
   private boolean isBookedAsItIs(Event event, Payment payment) {
     return money(event)
         .allMatch(
@@ -126,7 +128,7 @@ final class Trial {
         && (line.announced() != null || event.origin() == Origin.HISTORY);
   }
 
-  /** A running sum and its refund have different references, so the amount has to tell. */
+  /** A running sum and its refund have different references, so those are matched by amount. */
   private boolean isBookedElsewhere(Entry entry) {
     return elsewhere.stream()
         .filter(other -> other.kind() == entry.kind())
@@ -153,7 +155,10 @@ final class Trial {
                                 && key(rules.source, known).equals(key(rules.source, said))));
   }
 
-  /** Money that only moves to another key, as from a running sum to its refund, is not missing. */
+  /**
+   * Notes the entries that the ledger lacks, and returns whether there were any. Money that only
+   * moves to another key, as from a running sum to its refund, is not missing.
+   */
   private boolean noteMissing(List<Entry> fresh, Payment before, Payment after) {
     boolean any = false;
     for (Entry entry : fresh) {
