@@ -86,7 +86,7 @@ record SquareApi(Secret key) implements Api {
         JsonText.write(search));
   }
 
-  /** Square omits an empty list, so errors are checked lest a failure be read as no items. */
+  /** Square omits an empty list, so without this check a failure would look like no items. */
   private static List<Json> items(Json answer, String pointer) throws Refusal {
     if (answer.at("/errors/0").isPresent()) {
       throw answer.at("/errors").expected("no errors");

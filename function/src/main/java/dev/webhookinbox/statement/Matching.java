@@ -31,7 +31,7 @@ public final class Matching {
    */
   public record Outcome(Set<String> subjects, List<Mismatch> mismatches, Database.Change save) {}
 
-  private static final int STEP = 1000;
+  private static final int BATCH_SIZE = 1000;
 
   private static final String WAITS = "verdict IN ('AWAITED', 'PENDING')";
 
@@ -56,9 +56,9 @@ public final class Matching {
     this.source = source;
     this.live = live;
     this.statements = statements;
-    firstRow = place(session, "last_row", source, live);
+    firstRow = position(session, "last_row", source, live);
     row = firstRow;
-    change = place(session, "last_change", source, live);
+    change = position(session, "last_change", source, live);
     lastChange = session.number("SELECT max(id) FROM @inbox_change");
   }
 
@@ -75,13 +75,8 @@ public final class Matching {
     for (StoredRow each : rows) {
       if (each.row().movement() != null) {
         Money nothing = new Money(0, each.row().amount().currency());
-        steps.add(
-            new Step(
-                each.owner(),
-                each.movement().payment(),
-                each.row().at(),
-                Verdict.AWAITED,
-                nothing));
+        String payment = each.movement().payment();
+        steps.add(new Step(each.owner(), payment, each.row().at(), Verdict.AWAITED, nothing));
       }
     }
     insert(session, steps);
@@ -93,7 +88,7 @@ public final class Matching {
         "SELECT coalesce(min(at), " + Long.MAX_VALUE + ")" + UNCOMPARED,
         source,
         live ? 1L : 0L,
-        place(session, "last_change", source, live));
+        position(session, "last_change", source, live));
   }
 
   /** For each owner, the time of the earliest row or entry that still waits for the other. */
@@ -139,7 +134,7 @@ public final class Matching {
     session.scan(
         "SELECT seq, reference, source, kind FROM @inbox_statement_row WHERE seq > ? ORDER BY seq"
             + " LIMIT "
-            + STEP,
+            + BATCH_SIZE,
         each -> {
           row = each.getLong(1);
           if (each.getString(3).equals(source) && each.getString(4) != null) {
@@ -156,7 +151,7 @@ public final class Matching {
   /** Skips a change that has one of this run's rows, since it was compared along with that row. */
   private List<String> nextChanged(Session session) throws SQLException {
     long after = change;
-    change = Math.min(lastChange, change + 5 * STEP);
+    change = Math.min(lastChange, change + 5 * BATCH_SIZE);
     return session.list(
         "SELECT reference"
             + UNCOMPARED
@@ -182,7 +177,7 @@ public final class Matching {
                 + WAITS
                 + " AND live = ? AND EXISTS (SELECT 1 FROM @inbox_statement t WHERE t.source ="
                 + " s.source AND t.account = s.account) ORDER BY payment LIMIT "
-                + STEP,
+                + BATCH_SIZE,
             each -> each.getString(1),
             source,
             waiting,
@@ -222,7 +217,7 @@ public final class Matching {
             .text("currency", step -> step.amount().currency()));
   }
 
-  private static long place(Session session, String column, String source, boolean live)
+  private static long position(Session session, String column, String source, boolean live)
       throws SQLException {
     return session.number(
         "SELECT " + column + " FROM @inbox_matched WHERE source = ? AND live = ?",

@@ -33,7 +33,7 @@ final class PairedPayments {
   private final Map<Long, StoredRow> rows = new TreeMap<>();
 
   /** Maps an id to its parent. Following the parents leads to the payment's reference. */
-  private final Map<String, String> leads = new HashMap<>();
+  private final Map<String, String> parents = new HashMap<>();
 
   /**
    * Reads the payments that these ids belong to. It repeats until no new id turns up, since rows
@@ -53,8 +53,8 @@ final class PairedPayments {
             row -> add(StoredRow.read(row)));
       }
       new Payments(session).withIds(unread).read().values().forEach(this::add);
-      unread = new HashSet<>(leads.keySet());
-      unread.addAll(leads.values());
+      unread = new HashSet<>(parents.keySet());
+      unread.addAll(parents.values());
       unread.removeAll(ids);
     }
     Map<String, List<StoredRow>> rowsByPayment =
@@ -72,7 +72,7 @@ final class PairedPayments {
     Set<String> passed = new HashSet<>();
     String id = row.row().reference();
     while (passed.add(id)) {
-      id = leads.getOrDefault(id, id);
+      id = parents.getOrDefault(id, id);
     }
     return id;
   }
@@ -113,7 +113,7 @@ final class PairedPayments {
         && row.owner().source().equals(source)
         && row.owner().live() == live) {
       rows.put(row.seq(), row);
-      leads.putIfAbsent(row.row().reference(), row.movement().payment());
+      parents.putIfAbsent(row.row().reference(), row.movement().payment());
     }
   }
 
@@ -121,7 +121,7 @@ final class PairedPayments {
   private void add(Payment payment) {
     payments.put(payment.key(), payment);
     if (payment.source().equals(source)) {
-      payment.lines().forEach(line -> leads.put(line.entry().reference(), payment.reference()));
+      payment.lines().forEach(line -> parents.put(line.entry().reference(), payment.reference()));
     }
   }
 }

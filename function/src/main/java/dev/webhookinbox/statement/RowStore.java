@@ -25,7 +25,7 @@ public final class RowStore {
   /** The type of a row of our own, which stands for what the provider's rows leave unexplained. */
   private static final String UNEXPLAINED = "unexplained";
 
-  private static final int STEP_ROWS = 1000;
+  private static final int BATCH_ROWS = 1000;
 
   private final Session session;
   private final Statement statement;
@@ -93,7 +93,7 @@ public final class RowStore {
         : session.list(
             "SELECT seq FROM @inbox_statement_row"
                 + (" WHERE " + Owner.IS + " AND at >= ? AND at < ? AND listing < ? AND type <> ?")
-                + (" LIMIT " + STEP_ROWS),
+                + (" LIMIT " + BATCH_ROWS),
             row -> row.getLong(1),
             // Our own rows stay, unless the balance has been started afresh.
             owner.and(

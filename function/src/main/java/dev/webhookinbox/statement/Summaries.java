@@ -132,11 +132,9 @@ public final class Summaries {
     keys.addAll(sinceStart.keySet());
     keys.addAll(ledger.keySet());
     for (Statement statement : statements.values()) {
-      statement
-          .balance
-          .afterRows
-          .keySet()
-          .forEach(code -> keys.add(new Holding(statement.owner, code)));
+      for (String currency : statement.balance.afterRows.keySet()) {
+        keys.add(new Holding(statement.owner, currency));
+      }
     }
     Report report = new Report(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     for (Holding key : keys) {

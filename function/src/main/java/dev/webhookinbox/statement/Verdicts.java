@@ -148,7 +148,6 @@ final class Verdicts {
                     .map(each -> Printable.of(each.row().id()))
                     .sorted()
                     .collect(Collectors.joining(" and "));
-
     return new Mismatch(
         owner(pair),
         payment,

@@ -47,7 +47,7 @@ final class AccountRun {
 
   private static final int MAX_PAGES = 200_000;
   private static final int MAX_SHRINK = 256;
-  private static final ExecutorService AHEAD =
+  private static final ExecutorService PREFETCHER =
       Executors.newCachedThreadPool(Daemons.named("sync-ahead"));
 
   final Account account;
@@ -69,15 +69,15 @@ final class AccountRun {
   private final Set<String> refused = new HashSet<>();
 
   /** The fingerprints of the current feed's pages, which expose a list that never ends. */
-  private final Set<String> pages = new HashSet<>();
+  private final Set<String> seenPages = new HashSet<>();
 
   /**
    * The wanted events of the oldest page that had any, kept so that the page is fetched only once.
    */
-  private @Nullable List<Event> lowest;
+  private @Nullable List<Event> oldestWanted;
 
   /** The next older page, which is fetched and parsed while the current one is applied. */
-  private @Nullable Future<Fetched> ahead;
+  private @Nullable Future<Fetched> prefetched;
 
   /** A feed is due if it has been read no further than the time {@code stale}. */
   AccountRun(Account account, List<Feed> feeds, long stale, Shared shared) {
@@ -104,10 +104,10 @@ final class AccountRun {
   }
 
   /** Reads up to this many pages, and returns whether there is nothing more to read. */
-  boolean turn(int most) {
-    for (int left = most; left > 0; ) {
+  boolean turn(int maxPages) {
+    for (int left = maxPages; left > 0; ) {
       Schedule.Task task =
-          schedule().due(stale).stream().filter(this::isLeft).findFirst().orElse(null);
+          schedule().due(stale).stream().filter(this::isUnfinished).findFirst().orElse(null);
       if (task == null) {
         return true;
       }
@@ -120,8 +120,8 @@ final class AccountRun {
         account.triedAt = shared.clock.millis();
         place = step(task.feed(), place, --left > 0);
         if (place.finished() || (place.cursor() == null && !place.atBottom())) {
-          pages.clear();
-          lowest = null;
+          seenPages.clear();
+          oldestWanted = null;
         }
         account.bookmark = account.bookmark.with(name, place);
         shared.afterPage.accept(account);
@@ -130,16 +130,16 @@ final class AccountRun {
     return false;
   }
 
-  private boolean isLeft(Schedule.Task task) {
+  private boolean isUnfinished(Schedule.Task task) {
     String name = task.feed().name();
     return !refused.contains(name)
         && (!begun.contains(name) || account.bookmark.open().containsKey(name));
   }
 
   /** Reads one page. A feed that is refused or unreadable is given up, and the others go on. */
-  private Place step(Feed feed, Place place, boolean goesOn) {
+  private Place step(Feed feed, Place place, boolean prefetch) {
     try {
-      return place.atBottom() ? goUp(feed, place) : goDown(feed, place, goesOn);
+      return place.atBottom() ? revisitPage(feed, place) : readOlderPage(feed, place, prefetch);
     } catch (Refusal unreadable) {
       return giveUp(
           feed,
@@ -163,8 +163,8 @@ final class AccountRun {
 
   private Place giveUp(Feed feed, Place place, String why) {
     refused.add(feed.name());
-    pages.clear();
-    lowest = null;
+    seenPages.clear();
+    oldestWanted = null;
     if (feed.kind() == Feed.Kind.EXTRA) {
       notes.add("its list of " + feed.name() + " was not checked, since " + why);
       return new Place(place.askFrom(), place.stretch(), null, true, List.of(), 1);
@@ -173,17 +173,19 @@ final class AccountRun {
     return place;
   }
 
-  private Place goDown(Feed feed, Place place, boolean goesOn) throws Refusal {
-    Fetched fetched = ahead == null ? fetch(feed, place.range(place.cursor())) : takeAhead();
+  private Place readOlderPage(Feed feed, Place place, boolean prefetch) throws Refusal {
+    Fetched fetched =
+        prefetched == null ? fetch(feed, place.range(place.cursor())) : takePrefetched();
     Api.Page page = fetched.page;
-    if (page.next() != null && (!pages.add(fingerprint(page)) || pages.size() > MAX_PAGES)) {
+    if (page.next() != null
+        && (!seenPages.add(fingerprint(page)) || seenPages.size() > MAX_PAGES)) {
       return giveUp(
           feed, place.again(place.shrink()), "the list of " + feed.name() + " never ends");
     }
-    if (goesOn && page.next() != null) {
-      ahead = AHEAD.submit(() -> fetch(feed, place.range(page.next())));
+    if (prefetch && page.next() != null) {
+      prefetched = PREFETCHER.submit(() -> fetch(feed, place.range(page.next())));
     }
-    List<Event> wanted = shared.reconciler.wanted(fetched.listed, feed.wanted(), account);
+    List<Event> wanted = shared.reconciler.wanted(fetched.listed, feed.policy(), account);
     // An event that will be announced must wait for older ones. History need not.
     boolean waits = feed.kind() != Feed.Kind.OBJECTS && page.next() != null;
     List<Event> later =
@@ -192,20 +194,20 @@ final class AccountRun {
         waits
             ? wanted.stream().filter(event -> event.origin() == Origin.HISTORY).toList()
             : wanted);
-    lowest = later.isEmpty() ? lowest : later;
+    oldestWanted = later.isEmpty() ? oldestWanted : later;
     return place.below(page, !later.isEmpty());
   }
 
-  private Place goUp(Feed feed, Place place) throws Refusal {
+  private Place revisitPage(Feed feed, Place place) throws Refusal {
     Bookmark.Revisit revisit = place.later().get(place.later().size() - 1);
-    List<Event> wanted = lowest;
-    lowest = null;
+    List<Event> wanted = oldestWanted;
+    oldestWanted = null;
     if (wanted == null) {
       Fetched fetched = fetch(feed, place.range(revisit.cursor()));
       if (!Objects.equals(fetched.page.next(), revisit.next())) {
         return place.again(place.shrink()); // New events have pushed some of this page off it.
       }
-      wanted = shared.reconciler.wanted(fetched.listed, feed.wanted(), account);
+      wanted = shared.reconciler.wanted(fetched.listed, feed.policy(), account);
     }
     shared.reconciler.apply(wanted);
     return place.above();
@@ -222,12 +224,12 @@ final class AccountRun {
             .read(shared.client.get(feed.listing().request().apply(range)), range);
     return new Fetched(
         page,
-        shared.reconciler.read(page.events(), feed.wanted(), earliestWanted, account.connectedAt));
+        shared.reconciler.read(page.events(), feed.policy(), earliestWanted, account.connectedAt));
   }
 
-  private Fetched takeAhead() throws Refusal {
-    Future<Fetched> task = requireNonNull(ahead);
-    ahead = null;
+  private Fetched takePrefetched() throws Refusal {
+    Future<Fetched> task = requireNonNull(prefetched);
+    prefetched = null;
     try {
       return task.get();
     } catch (ExecutionException e) {

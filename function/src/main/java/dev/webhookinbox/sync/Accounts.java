@@ -96,7 +96,7 @@ final class Accounts {
   }
 
   /** Rewinds an account to this time, unless its next listing goes back that far anyway. */
-  void doubt(String name, long time) {
+  void relistFrom(String name, long time) {
     Account account = byName.get(name);
     if (account != null && time < account.bookmark.mark() - Schedule.OVERLAP) {
       account.bookmark = account.bookmark.rewound(time);
@@ -145,7 +145,8 @@ final class Accounts {
             .toList();
     if (!gone.isEmpty()) {
       notes.add(
-          "sellers who have disconnected or revoked access are no longer checked: " + some(gone));
+          "sellers who have disconnected or revoked access are no longer checked: "
+              + firstAndCount(gone));
     }
     List<String> others =
         inLedger.stream()
@@ -155,7 +156,7 @@ final class Accounts {
       boolean canWiden = requireNonNull(source.api()).api().hasSellers();
       notes.add(
           "its money of "
-              + (hasSellers() ? "the platform itself" : some(others))
+              + (hasSellers() ? "the platform itself" : firstAndCount(others))
               + " is not checked"
               + (canWiden
                   ? ", since it is outside " + source.variable("SCOPE")
@@ -164,7 +165,7 @@ final class Accounts {
     return notes;
   }
 
-  private static String some(List<String> names) {
+  private static String firstAndCount(List<String> names) {
     return Printable.of(names.get(0))
         + (names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
   }

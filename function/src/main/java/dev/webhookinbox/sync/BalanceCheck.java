@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  * two balances are equal, since otherwise money was moving during the check.
  */
 final class BalanceCheck {
-  private static final long LONGEST_DOUBT = Duration.ofDays(2).toMillis();
+  private static final long LONGEST_UNPROVED = Duration.ofDays(2).toMillis();
 
   /** Older rows that were searched this recently are not searched again before a report. */
-  private static final long FRESH = Duration.ofHours(1).toMillis();
+  private static final long RECENT_SEARCH = Duration.ofHours(1).toMillis();
 
   private final StatementRun.Shared shared;
   private final Statement statement;
@@ -63,10 +63,10 @@ final class BalanceCheck {
       running.prove(at);
       return;
     }
-    boolean still = ask(askedFor).amounts().equals(balance.amounts());
+    boolean steady = ask(askedFor).amounts().equals(balance.amounts());
     // The balance may include a payment whose row is not listed yet.
-    boolean sure = still && !shared.lacksRows(statement, at - Statement.LATE, at);
-    if (running.isStarted() && (still ? excess.amounts().isEmpty() : excess.fitsSomeMoment())) {
+    boolean sure = steady && !shared.lacksRows(statement, at - Statement.LATE, at);
+    if (running.isStarted() && (steady ? excess.amounts().isEmpty() : excess.fitsSomeMoment())) {
       running.prove(at);
       running.firm |= sure;
     } else if (!running.firm) {
@@ -74,7 +74,7 @@ final class BalanceCheck {
     } else {
       running.doubtedAt = running.doubtedAt > 0 ? running.doubtedAt : at;
       if (sure) {
-        shared.save(statement, session -> account(session, excess, at));
+        shared.save(statement, session -> investigate(session, excess, at));
       }
     }
   }
@@ -82,7 +82,7 @@ final class BalanceCheck {
   /** Describes a balance that has gone unproved for too long, or else returns null. */
   static @Nullable String problem(Statement statement, long now) {
     RunningBalance running = statement.balance;
-    return running.doubtedAt > 0 && now - running.doubtedAt > LONGEST_DOUBT
+    return running.doubtedAt > 0 && now - running.doubtedAt > LONGEST_UNPROVED
         ? "its rows have not explained its balance since "
             + toTheSecond(running.provedAt)
             + ", though that has never stood still long enough to tell by how much"
@@ -105,8 +105,8 @@ final class BalanceCheck {
    * Decides whether to report an excess. Older rows are searched when the excess is first seen, and
    * again just before it is reported. A scheduled run waits between the two, in case a row is late.
    */
-  private void account(Session session, Excess excess, long at) throws SQLException {
-    Map<String, Long> missing = lessWhatTurnedUp(session, excess);
+  private void investigate(Session session, Excess excess, long at) throws SQLException {
+    Map<String, Long> missing = stillUnexplained(session, excess);
     boolean isNew = !missing.equals(running.missing);
     running.missing = missing;
     running.missingAt = isNew ? at : running.missingAt;
@@ -114,7 +114,7 @@ final class BalanceCheck {
     long now = shared.clock().millis();
     if (missing.isEmpty()) {
       running.prove(at);
-    } else if (isNew || (isDue && now - statement.searchedAt > FRESH)) {
+    } else if (isNew || (isDue && now - statement.searchedAt > RECENT_SEARCH)) {
       statement.search(running.provedAt, now);
     } else if (isDue) {
       for (Map.Entry<String, Long> each : missing.entrySet()) {
@@ -128,7 +128,7 @@ final class BalanceCheck {
    * Returns the part of the excess that is still unexplained. A late row may cancel an earlier
    * difference, or may turn out to have been included in the first balance.
    */
-  private Map<String, Long> lessWhatTurnedUp(Session session, Excess excess) throws SQLException {
+  private Map<String, Long> stillUnexplained(Session session, Excess excess) throws SQLException {
     RowStore rows = new RowStore(session, statement);
     Map<String, Long> missing = new TreeMap<>();
     for (Map.Entry<String, Long> each : excess.amounts().entrySet()) {

@@ -39,7 +39,7 @@ final class Comparison {
         AND kind IN ('payment', 'refund', 'chargeback') AND reference NOT LIKE '%/%'
       """;
 
-  private static final String DOUBLES =
+  private static final String DUPLICATES =
       """
       SELECT l.kind, l.reference, l.amount, l.currency, l.at, o.source,
         (SELECT origin FROM @inbox i WHERE i.seq = l.seq), (SELECT origin FROM @inbox i WHERE i.seq = o.seq), l.seq > o.seq, l.source
@@ -131,7 +131,7 @@ final class Comparison {
    * Finds the entries booked after {@code seq} that another source has too. Of the two, it blames
    * the one that did not come by webhook, or else the later one.
    */
-  static void findDoubles(
+  static void findDuplicates(
       Session session,
       String source,
       Predicate<String> isPeer,
@@ -143,13 +143,13 @@ final class Comparison {
       return;
     }
     session.scan(
-        DOUBLES,
+        DUPLICATES,
         row -> {
           String one = row.getString(10);
           String other = row.getString(6);
-          boolean oneCame = row.getString(7).equals(Origin.WEBHOOK.label());
-          boolean otherCame = row.getString(8).equals(Origin.WEBHOOK.label());
-          boolean blameOne = oneCame == otherCame ? row.getBoolean(9) : otherCame;
+          boolean oneDelivered = row.getString(7).equals(Origin.WEBHOOK.label());
+          boolean otherDelivered = row.getString(8).equals(Origin.WEBHOOK.label());
+          boolean blameOne = oneDelivered == otherDelivered ? row.getBoolean(9) : otherDelivered;
           if (isPeer.test(one) || isPeer.test(other)) {
             String wrong = blameOne ? one : other;
             String suffix = ":" + row.getString(1) + ":" + row.getString(2);

@@ -205,7 +205,7 @@ public final class Differences {
   }
 
   /** Deletes the differences within a span that its comparison did not find again. */
-  static void dropMended(Session session, String source, String account, Coverage.Span span)
+  static void dropResolved(Session session, String source, String account, Coverage.Span span)
       throws SQLException {
     // An event that the inbox has is not compared again, so only objects can clear an amount.
     session.update(

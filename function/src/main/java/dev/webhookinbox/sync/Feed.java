@@ -37,9 +37,9 @@ record Feed(
   /** Which of a feed's events are stored, if the inbox lacks them. */
   enum Keep {
     /** All of them, since our endpoint is known to subscribe to their types. */
-    OWED,
+    SUBSCRIBED,
     /** All of them, since our endpoint may subscribe to their types. */
-    LIKELY,
+    MAYBE_SUBSCRIBED,
     /** Only those with money that the ledger lacks. */
     MONEY
   }
@@ -47,15 +47,15 @@ record Feed(
   /**
    * How to treat the events of a page.
    *
-   * @param ownMaking whether sync made the events from objects or rows
+   * @param synthetic whether sync made the events from objects or rows
    * @param account the account that their entries belong to
    */
-  record Wanted(boolean ownMaking, Keep keep, Predicate<String> types, @Nullable String account) {
-    static final Wanted OF_ROWS = new Wanted(true, Keep.MONEY, type -> true, null);
+  record Policy(boolean synthetic, Keep keep, Predicate<String> types, @Nullable String account) {
+    static final Policy OF_ROWS = new Policy(true, Keep.MONEY, type -> true, null);
   }
 
-  Wanted wanted() {
-    return new Wanted(kind == Kind.OBJECTS, keep, types, listing.account());
+  Policy policy() {
+    return new Policy(kind == Kind.OBJECTS, keep, types, listing.account());
   }
 
   static Feed objects(Api.Listing listing) {

@@ -24,10 +24,10 @@ import java.util.function.Predicate;
  */
 final class Preparation {
   /** How long scheduled runs reuse the provider's description of our endpoint. */
-  private static final Duration ENDPOINT_HOLDS = Duration.ofHours(1);
+  private static final Duration ENDPOINT_MAX_AGE = Duration.ofHours(1);
 
   /** A key that is replaced within this time may have been set by mistake. */
-  static final Duration SOON = Duration.ofDays(28);
+  static final Duration KEY_PROBATION = Duration.ofDays(28);
 
   final SourceState state;
   final Accounts accounts;
@@ -61,7 +61,8 @@ final class Preparation {
     // listed late. Listing that time again shows which.
     state
         .noteLateChanges(session, source.name())
-        .forEach((name, at) -> accounts.doubt(access.api().hasSellers() ? name : Account.OWN, at));
+        .forEach(
+            (name, at) -> accounts.relistFrom(access.api().hasSellers() ? name : Account.OWN, at));
   }
 
   /**
@@ -104,7 +105,7 @@ final class Preparation {
     String key = Sha256.of(access.key().reveal()).substring(0, 12);
     isNewKey = !key.equals(state.key);
     if (isNewKey) {
-      if (now - state.keyFrom < SOON.toMillis()) {
+      if (now - state.keyFrom < KEY_PROBATION.toMillis()) {
         rewind(state.keyFrom);
       }
       state.key = key;
@@ -123,7 +124,7 @@ final class Preparation {
     if (!kept.isZero()
         && (!request.scheduled()
             || isNewKey
-            || now - state.endpointAskedAt >= ENDPOINT_HOLDS.toMillis())) {
+            || now - state.endpointAskedAt >= ENDPOINT_MAX_AGE.toMillis())) {
       Subscription before = subscription;
       long askedBefore = state.endpointAskedAt;
       Subscription.ask(source, state, client);
@@ -204,7 +205,7 @@ final class Preparation {
       return round == now ? Long.MAX_VALUE : round - 1;
     }
     long calls = (long) accounts.all().size() * callsEach;
-    return Math.max(round - 1, now - Schedule.rest(quiet, calls).toMillis());
+    return Math.max(round - 1, now - Schedule.pause(quiet, calls).toMillis());
   }
 
   private int callsForEvents() {

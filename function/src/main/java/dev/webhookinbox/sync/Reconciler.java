@@ -72,20 +72,21 @@ final class Reconciler {
    * @param floor money from before this is not wanted
    * @param connectedAt a seller's money from before this is history
    */
-  Listed read(List<byte[]> bodies, Feed.Wanted feed, long floor, long connectedAt) {
+  Listed read(List<byte[]> bodies, Feed.Policy policy, long floor, long connectedAt) {
     Instant end = Collections.max(List.of(rules.historyEnd(), Instant.ofEpochMilli(connectedAt)));
     List<Item> items = new ArrayList<>();
     List<Long> keys = new ArrayList<>();
     for (byte[] body : bodies) {
       Reading reading = source.read(new Delivery(Map.of(), body, clock.instant()), Origin.SYNC);
       for (Event event : reading.events()) {
-        Trial.money(event).forEach(said -> keys.add(Account.hash(Trial.key(source.name(), said))));
+        Trial.money(event)
+            .forEach(stated -> keys.add(Account.hash(Trial.key(source.name(), stated))));
       }
       Item item =
-          feed.ownMaking() && reading instanceof Event event
+          policy.synthetic() && reading instanceof Event event
               ? object(event, floor, end)
               : event(reading, floor, end);
-      if (item != null && (reading.type().isEmpty() || feed.types().test(reading.type()))) {
+      if (item != null && (reading.type().isEmpty() || policy.types().test(reading.type()))) {
         items.add(item);
       }
     }
@@ -99,14 +100,14 @@ final class Reconciler {
    * Returns the events that are to be applied; in a dry run, none. What differs is noted in {@code
    * account}.
    */
-  List<Event> wanted(Listed listed, Feed.Wanted feed, Account account) {
+  List<Event> wanted(Listed listed, Feed.Policy policy, Account account) {
     listed.keys.forEach(account::noteListed);
     List<Event> wanted =
         listed.items.isEmpty()
             ? List.of()
             : inbox
                 .database()
-                .read(session -> compare(session, new ArrayList<>(listed.items), feed, account));
+                .read(session -> compare(session, new ArrayList<>(listed.items), policy, account));
     return rules.dryRun() ? List.of() : wanted;
   }
 
@@ -130,7 +131,7 @@ final class Reconciler {
   private @Nullable Item object(Event event, long floor, Instant historyEnd) {
     Instant latest =
         Trial.money(event)
-            .map(said -> said.figure().at())
+            .map(stated -> stated.figure().at())
             .max(Comparator.naturalOrder())
             .orElse(Instant.EPOCH);
     if (Trial.money(event).anyMatch(Observation.NoMoney.class::isInstance)) {
@@ -157,19 +158,21 @@ final class Reconciler {
   }
 
   /** A provider's event that the inbox has is not looked at again. */
-  private List<Event> compare(Session session, List<Item> items, Feed.Wanted feed, Account account)
-      throws SQLException {
+  private List<Event> compare(
+      Session session, List<Item> items, Feed.Policy policy, Account account) throws SQLException {
     Set<String> known = new HashSet<>();
     session.queue(
         "SELECT id, source FROM @inbox WHERE id {IN}",
         Rows.texts(
-            feed.ownMaking() ? List.of() : items.stream().map(item -> item.reading.id()).toList()),
+            policy.synthetic()
+                ? List.of()
+                : items.stream().map(item -> item.reading.id()).toList()),
         row -> known.add(row.getString(2) + " " + row.getString(1)));
     session.flush();
     items.removeIf(item -> known.contains(source.name() + " " + item.reading.id()));
     List<Event> events = items.stream().flatMap(item -> item.reading.events().stream()).toList();
     LedgerSnapshot snapshot = new LedgerSnapshot(session, events, new Payments(session));
-    Trial trial = new Trial(rules, new Journal(snapshot, 0), feed, account, elsewhere(snapshot));
+    Trial trial = new Trial(rules, new Journal(snapshot, 0), policy, account, elsewhere(snapshot));
     List<Event> wanted = new ArrayList<>();
     for (Item item : items) {
       if (item.reading instanceof Unusable unusable) {

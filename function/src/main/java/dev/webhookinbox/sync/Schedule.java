@@ -41,7 +41,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
   static final Duration QUIETEST = Duration.ofDays(112);
 
   /** Well within the 30 days for which Stripe keeps events. */
-  private static final Duration LONGEST_REST = QUIETEST.dividedBy(8);
+  private static final Duration LONGEST_PAUSE = QUIETEST.dividedBy(8);
 
   /**
    * Returns how long to wait between visits to a seller. That is an eighth of the time since its
@@ -49,12 +49,12 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
    *
    * @param calls how many calls it takes to ask about every seller once
    */
-  static Duration rest(Duration quiet, long calls) {
+  static Duration pause(Duration quiet, long calls) {
     Duration allowed =
         Duration.ofDays(30).multipliedBy(calls).dividedBy(CALLS_A_MONTH_FOR_QUIET_SELLERS);
     return Collections.max(
         List.of(
-            Sync.INTERVAL, Collections.min(List.of(quiet.dividedBy(8), allowed, LONGEST_REST))));
+            Sync.INTERVAL, Collections.min(List.of(quiet.dividedBy(8), allowed, LONGEST_PAUSE))));
   }
 
   /**
@@ -83,14 +83,17 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
   }
 
   /** Whether every feed that is needed has been read, so that the ledger can be compared. */
-  boolean isWhole() {
+  boolean isFullyRead() {
     return !feeds.isEmpty()
         && feeds.stream()
             .allMatch(
-                feed -> isBackup(feed) ? !isOwed(feed) : bookmark.read().containsKey(feed.name()));
+                feed ->
+                    isFallback(feed) ? !isNeeded(feed) : bookmark.read().containsKey(feed.name()));
   }
 
-  /** Returns the time covered by events, and that covered by objects. Requires {@link #isWhole}. */
+  /**
+   * Returns the time covered by events, and that covered by objects. Requires {@link #isFullyRead}.
+   */
   List<Coverage.Span> covered() {
     long until = earliest(Stretch::until);
     List<Coverage.Span> spans = new ArrayList<>();
@@ -108,7 +111,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
     return spans;
   }
 
-  /** Returns the bookmark to keep after the comparison. Requires {@link #isWhole}. */
+  /** Returns the bookmark to keep after the comparison. Requires {@link #isFullyRead}. */
   Bookmark compared() {
     List<Coverage.Span> checked = Coverage.plusAll(bookmark.checked(), covered());
     return new Bookmark(
@@ -117,8 +120,8 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
 
   private boolean isDue(Feed feed, long stale) {
     Stretch read = bookmark.read().get(feed.name());
-    if (isBackup(feed)) {
-      return isOwed(feed);
+    if (isFallback(feed)) {
+      return isNeeded(feed);
     } else if (read != null) {
       return read.until() <= stale;
     }
@@ -128,7 +131,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
 
   private Place start(Feed feed, @Nullable Stretch read) {
     long from =
-        read == null || isBackup(feed)
+        read == null || isFallback(feed)
             ? beginning()
             : Math.max(beginning(), read.resume() - OVERLAP);
     if (feed.kind() != Kind.OBJECTS) {
@@ -137,18 +140,18 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
           Math.min(now, Math.max(from, oldest)), Math.max(from, oldest + LAST_DAY), now);
     }
     boolean looksBack =
-        isBackup(feed)
+        isFallback(feed)
             || (read == null && (bookmark.since() != null || bookmark.comparedUntil() == 0));
     return Place.top(from - (looksBack ? feed.listing().lookback().toMillis() : 0), from, now);
   }
 
   /** If the provider lists all events, objects are a fallback for imports and for expired times. */
-  private boolean isBackup(Feed feed) {
+  private boolean isFallback(Feed feed) {
     return feed.kind() == Kind.OBJECTS && reachOfEvents() < Long.MAX_VALUE;
   }
 
-  private boolean isOwed(Feed backup) {
-    Stretch read = bookmark.read().get(backup.name());
+  private boolean isNeeded(Feed fallback) {
+    Stretch read = bookmark.read().get(fallback.name());
     return read == null
         ? bookmark.since() != null || beginning() < reachOfEvents()
         : read.until() < reachOfEvents();
@@ -168,7 +171,7 @@ record Schedule(Bookmark bookmark, List<Feed> feeds, long floor, long now) {
   }
 
   private long earliest(ToLongFunction<Stretch> time) {
-    return stretches(feeds.stream().filter(feed -> !isBackup(feed)).toList()).stream()
+    return stretches(feeds.stream().filter(feed -> !isFallback(feed)).toList()).stream()
         .mapToLong(time)
         .min()
         .orElseThrow();

@@ -22,7 +22,7 @@ final class Scopes {
   /** The ledger is not consulted, since it may hold a sample or an earlier mistake. */
   static Scope of(Source source, SourceState state, Collection<Source> sources) {
     ApiAccess access = requireNonNull(source.api());
-    List<Source> twins =
+    List<Source> sameKey =
         sources.stream()
             .filter(
                 other ->
@@ -30,28 +30,28 @@ final class Scopes {
                         && other.api() != null
                         && other.api().key().is(access.key().reveal()))
             .toList();
-    Scope said = said(source);
-    if (said != null || !access.api().hasSellers()) {
-      return requireNonNullElse(said, Scope.OWN);
-    } else if (twins.stream().anyMatch(twin -> said(twin) == Scope.SELLERS)) {
+    Scope configured = configured(source);
+    if (configured != null || !access.api().hasSellers()) {
+      return requireNonNullElse(configured, Scope.OWN);
+    } else if (sameKey.stream().anyMatch(other -> configured(other) == Scope.SELLERS)) {
       return Scope.OWN;
     } else if (state.endpoint != null) {
       return state.endpoint.forSellers() ? Scope.SELLERS : Scope.OWN;
     } else if (state.account != null) {
       return state.account.equals(Account.OWN) ? Scope.OWN : Scope.SELLERS;
-    } else if (twins.isEmpty()) {
+    } else if (sameKey.isEmpty()) {
       return Scope.OWN;
     }
     throw new Interruption(
         Interruption.Reason.STOPPED,
         "it shares its key with "
-            + twins.get(0).name()
+            + sameKey.get(0).name()
             + ", and nothing shows whose money it takes: set "
             + source.variable("SCOPE")
             + " to own or sellers");
   }
 
-  private static @Nullable Scope said(Source source) {
+  private static @Nullable Scope configured(Source source) {
     ApiAccess access = requireNonNull(source.api());
     Scope set = access.settings().scope();
     return set == null && access.api().hasSellers() && source.name().equals(SELLERS)

@@ -39,10 +39,10 @@ final class SourceRun {
   /**
    * An account's turn ends after this many pages, so that one long list delays no other account.
    */
-  private static final int PAGES_A_TURN = 10;
+  private static final int PAGES_PER_TURN = 10;
 
   /** The position is saved this often, so a killed run repeats at most this many pages. */
-  private static final int PAGES_A_SAVE = 5;
+  private static final int PAGES_PER_SAVE = 5;
 
   /** If so many sellers in a row get no answer, the API is down. */
   private static final int MAX_UNANSWERED = 3;
@@ -165,7 +165,7 @@ final class SourceRun {
     for (Deque<AccountRun> queue = new ArrayDeque<>(runs); !queue.isEmpty(); ) {
       AccountRun run = queue.remove();
       try {
-        if (!run.turn(lease == null || queue.isEmpty() ? Integer.MAX_VALUE : PAGES_A_TURN)) {
+        if (!run.turn(lease == null || queue.isEmpty() ? Integer.MAX_VALUE : PAGES_PER_TURN)) {
           queue.add(run);
         }
         unanswered = 0;
@@ -183,12 +183,12 @@ final class SourceRun {
   }
 
   private void compare() {
-    Map<AccountRun, Schedule> whole = new LinkedHashMap<>();
+    Map<AccountRun, Schedule> fullyRead = new LinkedHashMap<>();
     Map<String, List<Coverage.Span>> covered = new HashMap<>();
     for (AccountRun run : runs) {
       Schedule schedule = run.schedule();
-      if (!run.account.gone && schedule.isWhole() && run.account.bookmark.open().isEmpty()) {
-        whole.put(run, schedule);
+      if (!run.account.gone && schedule.isFullyRead() && run.account.bookmark.open().isEmpty()) {
+        fullyRead.put(run, schedule);
         Comparison.accountsOf(run).forEach(account -> covered.put(account, schedule.covered()));
       }
     }
@@ -203,24 +203,24 @@ final class SourceRun {
     prepared.state.doublesSeq =
         database.read(
             session -> {
-              long[] listed = Comparison.listedKeys(session, whole.keySet(), lease != null);
+              long[] listed = Comparison.listedKeys(session, fullyRead.keySet(), lease != null);
               long last = Events.lastSeq(session);
               long after = lease == null ? 0 : prepared.state.doublesSeq;
-              Comparison.findDoubles(session, source.name(), this::isPeer, after, found);
+              Comparison.findDuplicates(session, source.name(), this::isPeer, after, found);
               Comparison.findUnlisted(session, source, covered, listed, found);
               return last;
             });
     saveDifferences(findings.differences);
-    whole.forEach((run, schedule) -> run.account.bookmark = schedule.compared());
-    save(session -> saveComparison(session, whole.keySet(), covered));
+    fullyRead.forEach((run, schedule) -> run.account.bookmark = schedule.compared());
+    save(session -> saveComparison(session, fullyRead.keySet(), covered));
   }
 
   private void saveComparison(
-      Session session, Set<AccountRun> whole, Map<String, List<Coverage.Span>> covered)
+      Session session, Set<AccountRun> fullyRead, Map<String, List<Coverage.Span>> covered)
       throws SQLException {
     Account.save(session, runs.stream().map(run -> run.account).toList());
     for (AccountRun run : runs) {
-      if (whole.contains(run)) {
+      if (fullyRead.contains(run)) {
         run.account.forgetKeys(session);
       } else if (!run.errors.isEmpty()) {
         run.account.mergeKeys(session);
@@ -228,7 +228,7 @@ final class SourceRun {
     }
     for (Map.Entry<String, List<Coverage.Span>> each : covered.entrySet()) {
       for (Coverage.Span span : each.getValue()) {
-        Differences.dropMended(session, source.name(), each.getKey(), span);
+        Differences.dropResolved(session, source.name(), each.getKey(), span);
       }
       Differences.age(session, source.name(), each.getKey());
     }
@@ -319,7 +319,7 @@ final class SourceRun {
     }
     unsaved.add(account);
     countPage();
-    if (pages % PAGES_A_SAVE == 0) {
+    if (pages % PAGES_PER_SAVE == 0) {
       save(session -> Account.save(session, unsaved));
       unsaved.clear();
     }

@@ -47,7 +47,7 @@ final class SourceState {
   @JsonIgnoreProperties(ignoreUnknown = true)
   record Unfinished(@Nullable Long since, long to) {}
 
-  private static final int STEP_EVENTS = 100;
+  private static final int BATCH_EVENTS = 100;
 
   /**
    * The API's host and mode. The state is discarded when they change, as it describes other data.
@@ -156,7 +156,7 @@ final class SourceState {
     }
     state.api = api;
     state.live = access.live();
-    state.survey(session, source.name(), access.api());
+    state.readDeliveries(session, source.name(), access.api());
     return state;
   }
 
@@ -221,7 +221,7 @@ final class SourceState {
     return id != null && id.toLowerCase(Locale.ROOT).contains("sample");
   }
 
-  private void survey(Session session, String source, Api api) throws SQLException {
+  private void readDeliveries(Session session, String source, Api api) throws SQLException {
     long last = Events.lastSeq(session);
     received.addAll(
         session.list(
@@ -237,10 +237,10 @@ final class SourceState {
               + " min(live) FROM @ledger l WHERE l.seq = i.seq), (SELECT min(account) FROM @ledger"
               + " l WHERE l.seq = i.seq) FROM @inbox i WHERE source = ? AND seq > ? AND origin ="
               + " 'webhook' ORDER BY seq LIMIT "
-              + STEP_EVENTS,
+              + BATCH_EVENTS,
           row -> {
             surveyedSeq = row.getLong(1);
-            consider(row, api);
+            noteDelivery(row, api);
           },
           source,
           from);
@@ -251,7 +251,7 @@ final class SourceState {
   /**
    * Notes a delivery if it is real. If its body was pruned, its entries give the mode and account.
    */
-  private void consider(ResultSet delivery, Api api) throws SQLException {
+  private void noteDelivery(ResultSet delivery, Api api) throws SQLException {
     Json body = Json.NOTHING;
     try {
       body = delivery.getBytes(4) == null ? body : Json.parse(delivery.getBytes(4));

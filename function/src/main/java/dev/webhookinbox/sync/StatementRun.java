@@ -100,7 +100,7 @@ final class StatementRun {
       StatementApi.Balance balance = check.ask();
       // What a run that was cut short has just listed need not be listed again.
       readRows(!resumed && !balance.amounts().equals(statement.balance.lastSeen));
-      widen(Math.max(ledgerFrom, statement.from), ledgerUntil);
+      extendLedgerPeriod(Math.max(ledgerFrom, statement.from), ledgerUntil);
       check.judge(balance);
     } while (statement.relistFrom < Long.MAX_VALUE && ++round < 3);
     readPayouts();
@@ -148,7 +148,7 @@ final class StatementRun {
     }
   }
 
-  private void widen(long ledgerFrom, long ledgerUntil) {
+  private void extendLedgerPeriod(long ledgerFrom, long ledgerUntil) {
     long before = statement.ledgerFrom;
     statement.ledgerFrom = Math.min(before, ledgerFrom);
     // A row can stop being pending just before its event comes.
@@ -215,7 +215,7 @@ final class StatementRun {
         throw new Interruption(Reason.REFUSED, "one of its lists never ends");
       }
       history.accept(page.history());
-      take(place, page);
+      storePage(place, page);
       shared.afterPage.run();
     }
   }
@@ -230,7 +230,7 @@ final class StatementRun {
     };
   }
 
-  private void take(Place place, StatementApi.Page page) {
+  private void storePage(Place place, StatementApi.Page page) {
     long net =
         place.net()
             + page.rows().stream().mapToLong(row -> row.asPartOf(place.payout()).net()).sum();

@@ -24,7 +24,7 @@ import java.util.Map;
  */
 final class Statements {
   /** An account takes one call each for its balance, its rows and its payouts. */
-  private static final int CALLS_AN_ACCOUNT = 3;
+  private static final int CALLS_PER_ACCOUNT = 3;
 
   private final Source source;
   private final ApiAccess access;
@@ -90,7 +90,7 @@ final class Statements {
         || statement.problem != null
         || statement.relistFrom < Long.MAX_VALUE
         || statement.imports != prepared.state.imports
-        || statement.triedAt <= prepared.stale(run.account, CALLS_AN_ACCOUNT);
+        || statement.triedAt <= prepared.stale(run.account, CALLS_PER_ACCOUNT);
   }
 
   /**
@@ -127,7 +127,8 @@ final class Statements {
     long now = shared.clock().millis();
     String key = Sha256.of(prepared.state.api + prepared.state.key).substring(0, 12);
     // A key that is soon replaced may have been another account's, whose balance is not ours.
-    boolean afresh = !old.key.equals(key) && now - old.begunAt < Preparation.SOON.toMillis();
+    boolean afresh =
+        !old.key.equals(key) && now - old.begunAt < Preparation.KEY_PROBATION.toMillis();
     Statement statement = afresh ? Statement.blank(old.owner) : old;
     statements.put(statement.owner, statement);
     statement.key = key;
@@ -174,14 +175,14 @@ final class Statements {
   private void book(AccountRun run, List<byte[]> bodies) {
     Bookmark bookmark = run.account.bookmark;
     List<Reconciler.Item> items =
-        reconciler.read(bodies, Feed.Wanted.OF_ROWS, ledgerFrom(run), 0).items().stream()
+        reconciler.read(bodies, Feed.Policy.OF_ROWS, ledgerFrom(run), 0).items().stream()
             .filter(item -> item.at().toEpochMilli() < bookmark.comparedUntil())
             .filter(item -> !Coverage.covers(bookmark.checked(), item.at().toEpochMilli()))
             .toList();
     // What the ledger refuses is found again, as a difference, when the rows are matched.
     Account unsaved = new Account(source.name(), run.account.name, bookmark);
     reconciler.apply(
-        reconciler.wanted(new Reconciler.Listed(items, List.of()), Feed.Wanted.OF_ROWS, unsaved));
+        reconciler.wanted(new Reconciler.Listed(items, List.of()), Feed.Policy.OF_ROWS, unsaved));
   }
 
   /** Returns, for each account, the time of the earliest row or entry that waits for the other. */

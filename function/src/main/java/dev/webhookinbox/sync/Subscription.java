@@ -118,18 +118,30 @@ final class Subscription {
     List<Feed> feeds = new ArrayList<>();
     if (!api.listsEveryEvent()) {
       TypeList known = requireNonNullElse(types, new TypeList(List.of()));
-      add(feeds, "events", Kind.EXTRA, Keep.OWED, known, account);
+      add(feeds, "events", Kind.EXTRA, Keep.SUBSCRIBED, known, account);
       return feeds;
     }
     TypeList first = types != null ? types : new TypeList(state.received);
-    add(feeds, "events", Kind.EVENTS, types != null ? Keep.OWED : Keep.LIKELY, first, account);
+    add(
+        feeds,
+        "events",
+        Kind.EVENTS,
+        types != null ? Keep.SUBSCRIBED : Keep.MAYBE_SUBSCRIBED,
+        first,
+        account);
     Api.Listing undelivered = types != null ? null : api.undelivered(account);
     if (undelivered != null) {
       Duration kept = api.keepsEventsFor();
       feeds.add(
-          new Feed("undelivered events", Kind.EXTRA, Keep.LIKELY, kept, type -> true, undelivered));
+          new Feed(
+              "undelivered events",
+              Kind.EXTRA,
+              Keep.MAYBE_SUBSCRIBED,
+              kept,
+              type -> true,
+              undelivered));
     }
-    Keep keep = types != null ? Keep.MONEY : Keep.LIKELY;
+    Keep keep = types != null ? Keep.MONEY : Keep.MAYBE_SUBSCRIBED;
     add(feeds, "money events", Kind.EVENTS, keep, new TypeList(moneyBeyond(first)), account);
     return feeds;
   }

@@ -277,12 +277,12 @@ public final class Sync {
       lease.release(
           requireNonNull(source.api()),
           errors.isEmpty() ? null : String.join("; ", errors),
-          rest(stop, deadline));
+          pause(stop, deadline));
     }
     return result;
   }
 
-  private Duration rest(@Nullable Interruption stop, Instant deadline) {
+  private Duration pause(@Nullable Interruption stop, Instant deadline) {
     if (stop == null) {
       return INTERVAL;
     }

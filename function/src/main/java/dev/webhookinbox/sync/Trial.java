@@ -34,7 +34,7 @@ final class Trial {
   /**
    * The suffix for announcing an object whose plain id was used when it was imported as history.
    */
-  private static final String AS_NEWS = "~announced";
+  private static final String AS_ANNOUNCED = "~announced";
 
   private static final List<Class<?>> DECIDE_LATER =
       List.of(
@@ -44,14 +44,14 @@ final class Trial {
 
   private final Rules rules;
   private final Journal journal;
-  private final Feed.Wanted feed;
+  private final Feed.Policy policy;
   private final Account account;
   private final List<Entry> elsewhere;
 
-  Trial(Rules rules, Journal journal, Feed.Wanted feed, Account account, List<Entry> elsewhere) {
+  Trial(Rules rules, Journal journal, Feed.Policy policy, Account account, List<Entry> elsewhere) {
     this.rules = rules;
     this.journal = journal;
-    this.feed = feed;
+    this.policy = policy;
     this.account = account;
     this.elsewhere = elsewhere;
   }
@@ -59,7 +59,7 @@ final class Trial {
   /** Returns the event as it is to be applied, or nothing if it is not needed. */
   Optional<Event> wanted(Event event, Instant at) {
     Payment before = journal.paymentOf(event);
-    if (feed.ownMaking() && isBookedAsItIs(event, before)) {
+    if (policy.synthetic() && isBookedAsItIs(event, before)) {
       return Optional.empty();
     }
     List<Entry> announced;
@@ -71,39 +71,40 @@ final class Trial {
       return Optional.empty();
     }
     Payment after = journal.paymentOf(event);
-    List<Entry> fresh =
+    List<Entry> added =
         after.lines().stream()
             .filter(
                 line ->
                     line.counts() && before.line(line.entry().key()).filter(Line::isDue).isEmpty())
             .map(Line::entry)
             .toList();
-    boolean ours = fresh.stream().noneMatch(this::isBookedElsewhere);
+    boolean ours = added.stream().noneMatch(this::isBookedElsewhere);
     journal.finish(ours);
     if (!ours) {
       return Optional.empty();
     }
     boolean history = event.origin() == Origin.HISTORY;
-    boolean news = !fresh.isEmpty() || decidesLater(event, before);
+    boolean addsMoney = !added.isEmpty() || decidesLater(event, before);
     if (rules.dryRun
-        && !noteMissing(fresh, before, after)
+        && !noteMissing(added, before, after)
         && !history
-        && feed.keep() == Feed.Keep.OWED) {
+        && policy.keep() == Feed.Keep.SUBSCRIBED) {
       note(
           rules.source + ":event:" + event.id(),
           Difference.MISSING,
           "the provider has an event " + Printable.quoted(event.type()) + ", and the inbox has not",
           at);
     }
-    boolean endsHistory = !news && announced.stream().anyMatch(this::isAfterHistory);
-    if (feed.ownMaking()) {
-      return Optional.of(endsHistory ? event.under(event.id() + AS_NEWS) : event)
-          .filter(any -> news || endsHistory);
+    boolean endsHistory = !addsMoney && announced.stream().anyMatch(this::isAfterHistory);
+    if (policy.synthetic()) {
+      return Optional.of(endsHistory ? event.under(event.id() + AS_ANNOUNCED) : event)
+          .filter(any -> addsMoney || endsHistory);
     } else if (history) {
       return Optional.of(event.under(event.id() + AS_HISTORY))
-          .filter(any -> news || !after.labels().equals(before.labels()));
+          .filter(any -> addsMoney || !after.labels().equals(before.labels()));
     }
-    return Optional.of(event).filter(any -> news || endsHistory || feed.keep() != Feed.Keep.MONEY);
+    return Optional.of(event)
+        .filter(any -> addsMoney || endsHistory || policy.keep() != Feed.Keep.MONEY);
   }
 
   private boolean isAfterHistory(Entry entry) {
@@ -115,8 +116,9 @@ final class Trial {
   private boolean isBookedAsItIs(Event event, Payment payment) {
     return money(event)
         .allMatch(
-            said ->
-                said instanceof Observation.Moved moved && isBooked(moved.entry(), event, payment));
+            stated ->
+                stated instanceof Observation.Moved moved
+                    && isBooked(moved.entry(), event, payment));
   }
 
   private static boolean isBooked(Entry entry, Event event, Payment payment) {
@@ -143,25 +145,25 @@ final class Trial {
   private boolean decidesLater(Event event, Payment before) {
     return money(event)
         .filter(
-            said ->
-                DECIDE_LATER.contains(said.getClass())
-                    && before.line(key(rules.source, said)).isEmpty())
+            stated ->
+                DECIDE_LATER.contains(stated.getClass())
+                    && before.line(key(rules.source, stated)).isEmpty())
         .anyMatch(
-            said ->
+            stated ->
                 before.observations().stream()
                     .noneMatch(
                         known ->
-                            known.getClass() == said.getClass()
-                                && key(rules.source, known).equals(key(rules.source, said))));
+                            known.getClass() == stated.getClass()
+                                && key(rules.source, known).equals(key(rules.source, stated))));
   }
 
   /**
    * Notes the entries that the ledger lacks, and returns whether there were any. Money that only
    * moves to another key, as from a running sum to its refund, is not missing.
    */
-  private boolean noteMissing(List<Entry> fresh, Payment before, Payment after) {
+  private boolean noteMissing(List<Entry> added, Payment before, Payment after) {
     boolean any = false;
-    for (Entry entry : fresh) {
+    for (Entry entry : added) {
       if (!rules.notMoney.contains(entry.payment())
           && after.sum(entry.kind())
               >= before.sum(entry.kind()) + Math.min(1, entry.money().minorUnits())) {
@@ -179,26 +181,32 @@ final class Trial {
   private void noteConflict(Event event, Refusal conflict) {
     String message = conflict.problem().message().replace("this event", "the provider");
     Stream.concat(
-            money(event).filter(said -> journal.contradicted(said, event) != null), money(event))
+            money(event).filter(stated -> journal.contradicted(stated, event) != null),
+            money(event))
         .findFirst()
         .ifPresent(
-            said ->
+            stated ->
                 note(
-                    key(rules.source, said), Difference.OTHER_AMOUNT, message, said.figure().at()));
+                    key(rules.source, stated),
+                    Difference.OTHER_AMOUNT,
+                    message,
+                    stated.figure().at()));
   }
 
   void note(String key, String problem, String message, Instant at) {
-    account.differences.add(Difference.of(rules.source, feed.account(), key, problem, message, at));
+    account.differences.add(
+        Difference.of(rules.source, policy.account(), key, problem, message, at));
   }
 
   static Stream<Observation> money(Event event) {
-    return event.observations().stream().filter(said -> !(said instanceof Observation.BelongsTo));
+    return event.observations().stream()
+        .filter(stated -> !(stated instanceof Observation.BelongsTo));
   }
 
   /** The key of the entry that an observation states, or of the refund that it may lead to. */
-  static String key(String source, Observation said) {
-    return said instanceof Observation.Moved moved
+  static String key(String source, Observation stated) {
+    return stated instanceof Observation.Moved moved
         ? moved.entry().key()
-        : source + ":refund:" + said.figure().reference();
+        : source + ":refund:" + stated.figure().reference();
   }
 }

@@ -57,7 +57,7 @@ class ScheduleTest {
 
     assertThat(names(next.due(ALWAYS))).containsExactly("events", "disputes");
     assertThat(next.due(ALWAYS).get(0).place().askFrom()).isEqualTo(101 * DAY - OVERLAP);
-    assertThat(next.isWhole()).isFalse();
+    assertThat(next.isFullyRead()).isFalse();
   }
 
   @Test
@@ -75,7 +75,7 @@ class ScheduleTest {
         read(read(checkedUntil(100), RAZORPAY, 101, "charges"), RAZORPAY, 102, "disputes");
     Schedule whole = schedule(bookmark, RAZORPAY, 102);
 
-    assertThat(whole.isWhole()).isTrue();
+    assertThat(whole.isFullyRead()).isTrue();
     assertThat(whole.covered())
         .containsExactly(new Coverage.Span(100 * DAY - OVERLAP, 101 * DAY, List.of("objects")));
     assertThat(whole.compared().mark()).isEqualTo(101 * DAY);
@@ -100,8 +100,8 @@ class ScheduleTest {
     "P999D, 50000, P14D"
   })
   void sellerRestsLongerTheQuieterItIsAndTheMoreThereAre(
-      Duration quiet, long calls, Duration rest) {
-    assertThat(Schedule.rest(quiet, calls)).isEqualTo(rest);
+      Duration quiet, long calls, Duration pause) {
+    assertThat(Schedule.pause(quiet, calls)).isEqualTo(pause);
   }
 
   private static Bookmark read(Bookmark from, List<Feed> feeds, long day, String... names) {
@@ -133,7 +133,7 @@ class ScheduleTest {
     return new Feed(
         name,
         kind,
-        Feed.Keep.OWED,
+        Feed.Keep.SUBSCRIBED,
         Duration.ofDays(kind == Kind.EVENTS ? 30 : 0),
         type -> true,
         listing);
