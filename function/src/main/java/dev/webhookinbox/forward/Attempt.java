@@ -61,7 +61,7 @@ record Attempt(
         headers.put("Connection", List.of("close"));
       }
       return of(
-          Outbound.send(
+          Outbound.SHARED.call(
               destination.target().url(),
               headers,
               request.body(),

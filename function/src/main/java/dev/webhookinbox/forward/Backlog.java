@@ -33,7 +33,32 @@ final class Backlog {
   static final int STEP_EVENTS = 500;
   private static final long STEP_BYTES = 4 << 20;
   private static final int NEWEST_EVENTS = 16;
-  private static final String SIZE = "(SELECT length(bytes) FROM @body b WHERE b.seq = i.seq)";
+  private static final String SELECT_SIZED =
+      "SELECT seq, (SELECT length(bytes) FROM @body b WHERE b.seq = i.seq)";
+
+  /** History is never sent, so its bodies do not count toward a step. */
+  private static final String AFTER_CURSOR =
+      """
+      SELECT seq, CASE origin WHEN 'history' THEN 0
+        ELSE (SELECT length(bytes) FROM @body b WHERE b.seq = i.seq) END
+      FROM @inbox i WHERE (source, seq) > (?, ?) AND source <= ? AND seq + 0 <= ?
+      ORDER BY source, seq LIMIT %s
+      """
+          .formatted(STEP_EVENTS);
+
+  private static final String NEWEST_UNTRIED =
+      """
+      %s FROM @inbox i WHERE (source, seq) > (?, ?) AND (source, seq) <= (?, ?) AND %s
+      ORDER BY source DESC, seq DESC LIMIT ?
+      """
+          .formatted(SELECT_SIZED, Outbox.notTried("?"));
+
+  private static final String ABOUT_OBJECT =
+      """
+      %s FROM @inbox i WHERE source = ? AND seq > ? AND seq < ? AND (concerns = ? OR alias = ?
+        OR seq IN (SELECT seq FROM @ledger WHERE reference = ? AND currency IS NOT NULL))
+      """
+          .formatted(SELECT_SIZED);
 
   private static final String DUE = "due_at <= ?";
   private static final String LIKELIEST = " ORDER BY attempts, seq DESC";
@@ -82,18 +107,7 @@ final class Backlog {
    */
   @Nullable List<Parcel> fresh(Session session, long upTo) throws SQLException {
     List<Long> seqs =
-        within(
-            session.list(
-                "SELECT seq, CASE origin WHEN 'history' THEN 0 ELSE "
-                    + SIZE
-                    + " END FROM @inbox i WHERE (source, seq) > (?, ?) AND source <= ? AND seq + 0"
-                    + " <= ? ORDER BY source, seq LIMIT "
-                    + STEP_EVENTS,
-                Backlog::sized,
-                source,
-                readUpTo,
-                source,
-                upTo));
+        within(session.list(AFTER_CURSOR, Backlog::sized, source, readUpTo, source, upTo));
     if (seqs.isEmpty()) {
       return null;
     }
@@ -165,13 +179,7 @@ final class Backlog {
       List<Long> seqs =
           within(
               session.list(
-                  "SELECT seq, "
-                      + SIZE
-                      + " FROM @inbox i WHERE (source, seq) > (?, ?) AND (source, seq) <= (?, ?)"
-                      + " AND origin <> 'history' AND NOT EXISTS (SELECT 1 FROM @forward f WHERE"
-                      + " f.seq = i.seq AND destination = ?) AND NOT EXISTS (SELECT 1 FROM"
-                      + " @inbox_sent s WHERE s.seq = i.seq AND destination = ?) ORDER BY source"
-                      + " DESC, seq DESC LIMIT ?",
+                  NEWEST_UNTRIED,
                   Backlog::sized,
                   source,
                   readUpTo,
@@ -194,11 +202,7 @@ final class Backlog {
     List<Sized> earlier = new ArrayList<>();
     for (String object : parcel.objects()) {
       session.scan(
-          "SELECT seq, "
-              + SIZE
-              + " FROM @inbox i WHERE source = ? AND seq > ? AND seq < ? AND (concerns = ? OR alias"
-              + " = ? OR seq IN (SELECT seq FROM @ledger WHERE reference = ? AND currency IS NOT"
-              + " NULL))",
+          ABOUT_OBJECT,
           row -> earlier.add(sized(row)),
           source,
           readUpTo,
@@ -225,8 +229,7 @@ final class Backlog {
     Map<Long, Debt> debts = new HashMap<>();
     List<Sized> sized = new ArrayList<>();
     session.scan(
-        "SELECT seq, "
-            + SIZE
+        SELECT_SIZED
             + ", state, blame, due_at, attempts, failing_since, generation FROM @forward i WHERE"
             + " destination = ? AND source = ? AND "
             + condition

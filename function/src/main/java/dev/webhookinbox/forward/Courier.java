@@ -209,14 +209,11 @@ final class Courier {
                   dispatch.halt();
                   return false;
                 }
-                List<Parcel> due =
-                    rows && dispatch.hasRoomForRetries()
-                        ? backlog.due(session, clock.millis())
-                        : List.of();
-                rowsReadAt =
-                    rows && due.isEmpty() && dispatch.hasRoomForRetries()
-                        ? System.nanoTime()
-                        : rowsReadAt;
+                boolean retries = rows && dispatch.hasRoomForRetries();
+                List<Parcel> due = retries ? backlog.due(session, clock.millis()) : List.of();
+                if (rows && due.isEmpty() && dispatch.hasRoomForRetries()) {
+                  rowsReadAt = System.nanoTime();
+                }
                 dispatch.add(due);
                 List<Parcel> more = fresh ? backlog.fresh(session, errand.upTo) : null;
                 dispatch.add(requireNonNullElse(more, List.of()));
@@ -241,19 +238,7 @@ final class Courier {
                   return false;
                 }
                 outbox.settle(report.ended());
-                Records.add(
-                    session,
-                    backlog.withheld.stream()
-                        .map(
-                            seq ->
-                                new Records.Row(
-                                    seq,
-                                    destination.name(),
-                                    Debt.State.WITHHELD,
-                                    0,
-                                    null,
-                                    clock.millis()))
-                        .toList());
+                outbox.withhold(backlog.withheld, clock.millis());
                 if (report.recovered()) {
                   outbox.hurry(clock.millis());
                 }

@@ -135,17 +135,16 @@ final class Dispatch {
   }
 
   private void work() {
-    for (boolean more = true; more; ) {
+    while (true) {
       Throttle.Turn turn = throttle.enter();
       Node node = take();
-
-      Attempt attempt = node == null ? null : send.apply(node.parcel, turn);
-
-      if (node != null && attempt != null) {
-        finish(node, attempt, System.nanoTime() - turn.began);
+      if (node == null) {
+        throttle.leave(turn, null);
+        return;
       }
-      throttle.leave(turn, attempt == null ? null : attempt.result());
-      more = node != null;
+      Attempt attempt = send.apply(node.parcel, turn);
+      finish(node, attempt, System.nanoTime() - turn.began);
+      throttle.leave(turn, attempt.result());
     }
   }
 

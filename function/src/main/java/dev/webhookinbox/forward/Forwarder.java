@@ -1,5 +1,7 @@
 package dev.webhookinbox.forward;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.webhookinbox.books.Events;
 import dev.webhookinbox.inbox.Inbox;
 import dev.webhookinbox.text.Daemons;
@@ -38,6 +40,7 @@ public final class Forwarder implements AutoCloseable {
   private final boolean unattended;
   private final Consumer<String> warn;
   private final List<Courier> couriers = new ArrayList<>();
+  private final Map<String, List<Courier>> couriersBySource;
   private final List<CompletableFuture<Void>> running = new ArrayList<>();
   private volatile boolean closed;
 
@@ -75,6 +78,8 @@ public final class Forwarder implements AutoCloseable {
               app -> new Throttle(each.concurrency(), limits.answer()));
       couriers.add(new Courier(inbox.database(), each, throttle, clock, limits, warn));
     }
+    couriersBySource =
+        couriers.stream().collect(groupingBy(courier -> courier.destination.source().name()));
     if (unattended) {
       couriers.forEach(
           courier -> running.add(CompletableFuture.runAsync(() -> serve(courier), CALLERS)));
@@ -83,21 +88,13 @@ public final class Forwarder implements AutoCloseable {
 
   /** An event of {@code source} has been committed. Never throws. */
   public void committed(String source) {
+    List<Courier> some = couriersBySource.getOrDefault(source, List.of());
     if (unattended) {
-      for (Courier courier : couriers) {
-        if (courier.destination.source().name().equals(source)) {
-          courier.wake();
-        }
-      }
+      some.forEach(Courier::wake);
       return;
     }
     try {
-      attend(
-          couriers.stream()
-              .filter(courier -> courier.destination.source().name().equals(source))
-              .toList(),
-          Instant.now().plus(Courier.FIRST_ATTEMPT),
-          true);
+      attend(some, Instant.now().plus(Courier.FIRST_ATTEMPT), true);
     } catch (RuntimeException e) {
       warn.accept("forwarding waits: " + Printable.firstLine(e));
     }
@@ -128,15 +125,12 @@ public final class Forwarder implements AutoCloseable {
             inbox.database().read(Events::lastSeq),
             Duration.ZERO);
     try {
-      CompletableFuture.allOf(
-              some.stream()
-                  .map(
-                      courier ->
-                          CompletableFuture.runAsync(
-                              () -> attend(courier, errand, forDelivery),
-                              some.size() == 1 ? Runnable::run : CALLERS))
-                  .toArray(CompletableFuture[]::new))
-          .join();
+      Executor executor = some.size() == 1 ? Runnable::run : CALLERS;
+      List<CompletableFuture<Void>> calls = new ArrayList<>();
+      for (Courier courier : some) {
+        calls.add(CompletableFuture.runAsync(() -> attend(courier, errand, forDelivery), executor));
+      }
+      CompletableFuture.allOf(calls.toArray(CompletableFuture[]::new)).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }

@@ -109,16 +109,25 @@ public final class Forwards {
    */
   public record NearMiss(String destination, String name, String type) {}
 
-  /** Whether the event {@code i} has yet to be tried for the destination {@code d}. */
-  private static final String NOT_TRIED =
-      " AND origin <> 'history' AND NOT EXISTS (SELECT 1 FROM @forward f WHERE f.seq = i.seq"
-          + " AND f.destination = d.name) AND NOT EXISTS (SELECT 1 FROM @inbox_sent s WHERE s.seq ="
-          + " i.seq AND s.destination = d.name)";
+  /** Whether the event {@code i} is past the cursor of the destination {@code d}, and untried. */
+  private static final String UNTRIED = Outbox.AFTER + " AND " + Outbox.notTried("d.name");
 
-  private static final String UNTRIED = Outbox.AFTER + NOT_TRIED;
-
-  private static final String ROWS =
-      " FROM @forward f WHERE f.destination = d.name AND f.source = d.source AND f.state ";
+  private static final String SUMMARIES =
+      """
+      SELECT d.*,
+        (SELECT count(*) FROM @inbox i WHERE %1$s) AS queued,
+        (SELECT count(*) FROM %2$s AND f.state <> 'failed') AS waiting,
+        (SELECT count(*) FROM %2$s AND f.state = 'waiting') AS refused,
+        (SELECT count(*) FROM %2$s AND f.state = 'failed') AS failed,
+        (SELECT count(*) FROM @inbox_sent s WHERE s.state = 'withheld' AND s.destination = d.name
+          AND d.source = (SELECT source FROM @inbox i WHERE i.seq = s.seq)) AS withheld,
+        (SELECT received_at FROM @inbox
+          WHERE seq = (SELECT min(f.seq + 0) FROM %2$s AND f.state <> 'failed')) AS oldest_row,
+        (SELECT received_at FROM @inbox i WHERE %1$s ORDER BY i.source, i.seq LIMIT 1)
+          AS oldest_fresh
+      FROM @destination d ORDER BY source, name
+      """
+          .formatted(UNTRIED, Outbox.ROWS);
 
   private final Database database;
 
@@ -148,11 +157,13 @@ public final class Forwards {
                     each.destination,
                     each.source);
             session.scan(
-                "SELECT i.source, d.name, id, type, seq, 'queued', 0, NULL, NULL, 0 FROM @inbox i"
-                    + " CROSS JOIN (SELECT CAST(? AS text) AS name) d WHERE (i.source, i.seq) > (?,"
-                    + " ?) AND i.source <= ?"
-                    + NOT_TRIED
-                    + " ORDER BY i.source, seq LIMIT ?",
+                """
+                SELECT i.source, d.name, id, type, seq, 'queued', 0, NULL, NULL, 0
+                FROM @inbox i CROSS JOIN (SELECT CAST(? AS text) AS name) d
+                WHERE (i.source, i.seq) > (?, ?) AND i.source <= ? AND %s
+                ORDER BY i.source, seq LIMIT ?
+                """
+                    .formatted(Outbox.notTried("d.name")),
                 row -> items.add(item(row)),
                 each.destination,
                 each.source,
@@ -160,9 +171,11 @@ public final class Forwards {
                 each.source,
                 limit);
             session.scan(
-                "SELECT f.source, destination, id, type, f.seq, state, attempts, status, answer,"
-                    + " due_at FROM @forward f JOIN @inbox i ON i.seq = f.seq WHERE destination = ?"
-                    + " AND f.source = ? AND f.seq > ? ORDER BY f.seq LIMIT ?",
+                """
+                SELECT f.source, destination, id, type, f.seq, state, attempts, status, answer,
+                  due_at FROM @forward f JOIN @inbox i ON i.seq = f.seq
+                WHERE destination = ? AND f.source = ? AND f.seq > ? ORDER BY f.seq LIMIT ?
+                """,
                 row -> items.add(item(row)),
                 each.destination,
                 each.source,
@@ -193,25 +206,7 @@ public final class Forwards {
 
   public static List<Summary> summaries(Session session) throws SQLException {
     return session.list(
-        "SELECT d.*, (SELECT count(*) FROM @inbox i WHERE "
-            + UNTRIED
-            + ") AS queued,"
-            + " (SELECT count(*)"
-            + ROWS
-            + "<> 'failed') AS waiting, (SELECT count(*)"
-            + ROWS
-            + "= 'waiting') AS refused, (SELECT count(*)"
-            + ROWS
-            + "= 'failed') AS failed, (SELECT count(*) FROM @inbox_sent s WHERE s.state ="
-            + " 'withheld' AND s.destination = d.name AND d.source = (SELECT source FROM @inbox i"
-            + " WHERE i.seq = s.seq)) AS withheld, (SELECT received_at FROM @inbox WHERE seq ="
-            + " (SELECT min(f.seq + 0)"
-            + ROWS
-            + "<> 'failed')) AS oldest_row,"
-            + " (SELECT received_at FROM @inbox i WHERE "
-            + UNTRIED
-            + " ORDER BY i.source, i.seq LIMIT 1) AS oldest_fresh"
-            + " FROM @destination d ORDER BY source, name",
+        SUMMARIES,
         row -> {
           Standing standing = Standing.read(row);
           Optional<Long> oldest =
@@ -279,13 +274,14 @@ public final class Forwards {
         session -> {
           List<Records.Row> rows =
               session.list(
-                  "SELECT i.seq, d.name, attempts, status FROM @inbox i JOIN @destination d ON"
-                      + " d.source = i.source LEFT JOIN @forward r ON r.seq = i.seq AND"
-                      + " r.destination = d.name WHERE id = ? AND i.source = coalesce(CAST(? AS"
-                      + " text), i.source) AND d.name = coalesce(CAST(? AS text), d.name) AND"
-                      + " (r.seq IS NOT NULL OR ("
-                      + UNTRIED
-                      + "))",
+                  """
+                  SELECT i.seq, d.name, attempts, status
+                  FROM @inbox i JOIN @destination d ON d.source = i.source
+                  LEFT JOIN @forward r ON r.seq = i.seq AND r.destination = d.name
+                  WHERE id = ? AND i.source = coalesce(CAST(? AS text), i.source)
+                    AND d.name = coalesce(CAST(? AS text), d.name) AND (r.seq IS NOT NULL OR (%s))
+                  """
+                      .formatted(UNTRIED),
                   row ->
                       new Records.Row(
                           row.getLong(1),

@@ -1,6 +1,5 @@
 package dev.webhookinbox.forward;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.books.Events;
@@ -10,11 +9,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +48,20 @@ final class Outbox {
   /** The events of a source after one, in a form that makes any planner use their index. */
   static final String AFTER = "(i.source, i.seq) > (d.source, d.last_seq) AND i.source <= d.source";
 
+  /** The rows of {@code forward} that belong to the destination {@code d}. */
+  static final String ROWS = "@forward f WHERE f.destination = d.name AND f.source = d.source";
+
+  private static final String OUTLOOK =
+      """
+      SELECT d.*,
+        (SELECT seq FROM @inbox i WHERE %1$s ORDER BY i.source, i.seq LIMIT 1) AS next,
+        (SELECT min(due_at) FROM %2$s) AS due_at,
+        CASE WHEN state = 'down'
+          THEN (SELECT 1 FROM %2$s AND f.state = 'waiting' AND blame = 'app' LIMIT 1) END AS suspect
+      FROM @destination d
+      """
+          .formatted(AFTER, ROWS);
+
   private static final String OURS = " WHERE name = ? AND source = ?";
 
   private final Session session;
@@ -63,6 +74,18 @@ final class Outbox {
     this.destination = destination;
     this.name = destination.name();
     this.source = destination.source().name();
+  }
+
+  /**
+   * The condition that the event {@code i} has yet to be tried. The SQL {@code name} says where.
+   */
+  static String notTried(String name) {
+    return """
+    origin <> 'history'
+    AND NOT EXISTS (SELECT 1 FROM @forward f WHERE f.seq = i.seq AND f.destination = %1$s)
+    AND NOT EXISTS (SELECT 1 FROM @inbox_sent s WHERE s.seq = i.seq AND s.destination = %1$s)
+    """
+        .formatted(name);
   }
 
   boolean isRegistered() throws SQLException {
@@ -97,14 +120,7 @@ final class Outbox {
   /** Empty if the destination has been stopped. Events after {@code upTo} do not count. */
   Optional<Outlook> outlook(String owner, long upTo, long now) throws SQLException {
     return session.first(
-        "SELECT d.*, (SELECT seq FROM @inbox i WHERE "
-            + AFTER
-            + " ORDER BY i.source, i.seq LIMIT 1) AS next, (SELECT min(due_at) FROM @forward f"
-            + " WHERE f.destination = d.name AND f.source = d.source) AS due_at, CASE WHEN state ="
-            + " 'down' THEN (SELECT 1 FROM @forward f WHERE f.destination = d.name AND f.source ="
-            + " d.source AND f.state = 'waiting' AND blame = 'app' LIMIT 1) END AS suspect FROM"
-            + " @destination d"
-            + OURS,
+        OUTLOOK + OURS,
         row -> {
           Standing standing = Standing.read(row);
           boolean fresh = row.getLong("next") > 0 && row.getLong("next") <= upTo;
@@ -181,18 +197,22 @@ final class Outbox {
    */
   void settle(List<Dispatch.Ended> ended) throws SQLException {
     record Settled(Parcel parcel, Attempt attempt, Debt debt) {}
-    Map<Boolean, List<Settled>> delivered =
-        ended.stream()
-            .map(
-                each ->
-                    new Settled(
-                        each.parcel(),
-                        each.attempt(),
-                        each.parcel()
-                            .debt()
-                            .after(each.attempt(), ThreadLocalRandom.current().nextDouble())))
-            .collect(Collectors.partitioningBy(each -> each.debt.state() == Debt.State.DELIVERED));
-    List<Settled> taken = requireNonNull(delivered.get(true));
+    List<Settled> taken = new ArrayList<>();
+    List<Settled> failed = new ArrayList<>();
+    List<Records.Row> records = new ArrayList<>();
+    for (Dispatch.Ended each : ended) {
+      Parcel parcel = each.parcel();
+      Attempt attempt = each.attempt();
+      Debt debt = parcel.debt().after(attempt, ThreadLocalRandom.current().nextDouble());
+      if (debt.state() == Debt.State.DELIVERED) {
+        taken.add(new Settled(parcel, attempt, debt));
+        records.add(
+            new Records.Row(
+                parcel.seq(), name, debt.state(), debt.attempts(), attempt.status(), attempt.at()));
+      } else {
+        failed.add(new Settled(parcel, attempt, debt));
+      }
+    }
     session.queue(
         "DELETE FROM @forward WHERE (seq, destination, generation) IN (SELECT seq, destination,"
             + " generation FROM {ROWS})",
@@ -200,21 +220,8 @@ final class Outbox {
             .number("seq", each -> each.parcel.seq())
             .text("destination", each -> name)
             .number("generation", each -> each.debt.generation()));
-    Records.add(
-        session,
-        taken.stream()
-            .map(
-                each ->
-                    new Records.Row(
-                        each.parcel.seq(),
-                        name,
-                        Debt.State.DELIVERED,
-                        each.debt.attempts(),
-                        each.attempt.status(),
-                        each.attempt.at()))
-            .toList());
+    Records.add(session, records);
     Set<Long> rows = new HashSet<>();
-    List<Settled> failed = new ArrayList<>(requireNonNull(delivered.get(false)));
     session.queue(
         "SELECT seq, destination FROM @forward WHERE seq {IN}",
         Rows.numbers(failed.stream().map(each -> each.parcel.seq()).toList()),
@@ -239,6 +246,15 @@ final class Outbox {
             .number("generation", each -> each.debt.generation())
             .number("status", each -> each.attempt.status())
             .text("answer", each -> each.attempt.answer()));
+  }
+
+  /** Records that these events will not be sent, since they are older than the destination. */
+  void withhold(List<Long> seqs, long now) {
+    Records.add(
+        session,
+        seqs.stream()
+            .map(seq -> new Records.Row(seq, name, Debt.State.WITHHELD, 0, null, now))
+            .toList());
   }
 
   /** The app is back, so what failed while it was away is due, even if its retries had ended. */

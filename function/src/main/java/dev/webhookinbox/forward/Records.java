@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What became of each event at each destination. */
@@ -74,53 +75,34 @@ public final class Records {
    */
   public static List<Item> of(Session session, StoredEvent event) throws SQLException {
     Map<String, Item> items = new TreeMap<>();
+    Consumer<Item> put = item -> items.put(item.destination, item);
     session.scan(
         "SELECT name, last_seq, recorded_from FROM @destination WHERE source = ?",
-        row ->
-            items.put(
-                row.getString(1),
-                new Item(
-                    row.getString(1),
-                    unrecorded(event, row.getLong(2), row.getLong(3)).label(),
-                    0,
-                    null,
-                    null,
-                    event)),
+        row -> {
+          String state = unrecorded(event, row.getLong(2), row.getLong(3)).label();
+          put.accept(new Item(row.getString(1), state, 0, null, null, event));
+        },
         event.source());
     session.scan(
         "SELECT destination, state, attempts, status, at FROM @inbox_sent WHERE seq = ?",
         row -> {
-          boolean delivered = row.getString(2).equals(Debt.State.DELIVERED.label());
-          items.put(
-              row.getString(1),
-              new Item(
-                  row.getString(1),
-                  row.getString(2),
-                  row.getLong(3),
-                  row.getString(4),
-                  delivered ? Instant.ofEpochMilli(row.getLong(5)) : null,
-                  event));
+          String state = row.getString(2);
+          boolean delivered = state.equals(Debt.State.DELIVERED.label());
+          Instant at = delivered ? Instant.ofEpochMilli(row.getLong(5)) : null;
+          put.accept(
+              new Item(row.getString(1), state, row.getLong(3), row.getString(4), at, event));
         },
         event.seq());
     session.scan(
         "SELECT destination, state, attempts, status, answer FROM @forward WHERE seq = ?",
         row -> {
-          Item earlier =
-              items.getOrDefault(row.getString(1), new Item("", "", 0, null, null, event));
-          String answer =
-              (requireNonNullElse(row.getString(4), "")
-                      + " "
-                      + requireNonNullElse(row.getString(5), ""))
-                  .strip();
-          items.put(
-              row.getString(1),
-              new Item(
-                  row.getString(1),
-                  row.getString(2),
-                  earlier.attempts + row.getLong(3),
-                  answer.isEmpty() ? earlier.lastAnswer : answer,
-                  earlier.deliveredAt,
-                  event));
+          String name = row.getString(1);
+          Item earlier = items.getOrDefault(name, new Item("", "", 0, null, null, event));
+          long attempts = earlier.attempts + row.getLong(3);
+          String status = requireNonNullElse(row.getString(4), "");
+          String answer = (status + " " + requireNonNullElse(row.getString(5), "")).strip();
+          String last = answer.isEmpty() ? earlier.lastAnswer : answer;
+          put.accept(new Item(name, row.getString(2), attempts, last, earlier.deliveredAt, event));
         },
         event.seq());
     return List.copyOf(items.values());

@@ -1,5 +1,6 @@
 package dev.webhookinbox.forward;
 
+import dev.webhookinbox.books.Conditions;
 import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.store.Database;
 import dev.webhookinbox.store.Rows;
@@ -66,28 +67,18 @@ public record Resend(
   }
 
   private List<StoredEvent> next(Database database, Destination destination, long after) {
-    String source = destination.source().name();
+    Conditions where =
+        new Conditions()
+            .and(
+                "source = ? AND seq > ? AND origin <> 'history'",
+                destination.source().name(),
+                after)
+            .and("id = ?", id)
+            .and("received_at + 0 >= ? AND received_at + 0 < ?", id == null ? since : null, until);
+    String sql =
+        "SELECT seq FROM @inbox" + where + (id == null ? " ORDER BY seq LIMIT " + STEP_EVENTS : "");
     return database.read(
         session ->
-            StoredEvent.load(
-                session,
-                id != null
-                    ? session.list(
-                        "SELECT seq FROM @inbox WHERE source = ? AND id = ? AND seq > ? AND origin"
-                            + " <> 'history'",
-                        row -> row.getLong(1),
-                        source,
-                        id,
-                        after)
-                    : session.list(
-                        "SELECT seq FROM @inbox WHERE source = ? AND seq > ? AND received_at + 0 >="
-                            + " ? AND received_at + 0 < ? AND origin <> 'history' ORDER BY seq"
-                            + " LIMIT "
-                            + STEP_EVENTS,
-                        row -> row.getLong(1),
-                        source,
-                        after,
-                        since,
-                        until)));
+            StoredEvent.load(session, session.list(sql, row -> row.getLong(1), where.arguments())));
   }
 }

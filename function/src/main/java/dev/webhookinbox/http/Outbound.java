@@ -61,7 +61,9 @@ public final class Outbound {
     }
   }
 
-  private static final Outbound SHARED = new Outbound(new Network(System.getenv()));
+  /** The client of this process, with the proxy and the roots that its environment names. */
+  public static final Outbound SHARED = new Outbound(new Network(System.getenv()));
+
   private static final int IDLE_CONNECTIONS = 256;
 
   private final Network network;
@@ -87,26 +89,15 @@ public final class Outbound {
       int maxBytes,
       Duration timeout)
       throws IOException {
-    return send(url, headers, body, maxBytes, timeout, cancel -> {});
-  }
-
-  /** Likewise, and gives {@code canceller} a way to end the request sooner, from any thread. */
-  public static Reply send(
-      URI url,
-      Map<String, List<String>> headers,
-      byte @Nullable [] body,
-      int maxBytes,
-      Duration timeout,
-      Consumer<Runnable> canceller)
-      throws IOException {
-    return SHARED.call(url, headers, body, maxBytes, timeout, canceller);
+    return SHARED.call(url, headers, body, maxBytes, timeout, cancel -> {});
   }
 
   public static void closeIdleConnections() {
     SHARED.pool.evictAll();
   }
 
-  Reply call(
+  /** Like {@link #send}, and gives {@code canceller} a way to end the request from any thread. */
+  public Reply call(
       URI url,
       Map<String, List<String>> headers,
       byte @Nullable [] body,
