@@ -139,8 +139,8 @@ public final class Check {
   /** A payment that has no row of its own is its one entry, and so is settled by definition. */
   private void settleAgain() throws SQLException {
     String sql =
-        "SELECT DISTINCT reference FROM @inbox_payment WHERE reference > ? ORDER BY reference LIMIT"
-            + " "
+        "SELECT DISTINCT reference FROM @inbox_payment WHERE reference > ?"
+            + " ORDER BY reference LIMIT "
             + STEP_PAYMENTS;
     for (List<String> page = session.list(sql, row -> row.getString(1), "");
         !page.isEmpty();

@@ -15,7 +15,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +22,6 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,12 +82,12 @@ public final class Erasure {
     boolean following = text.contains("@") && cursor.group(1).equals("c");
     List<Long> known = Stream.of(cursor.group(3).split("-")).skip(1).map(Long::valueOf).toList();
     known.forEach(seq -> database.read(session -> follow(session, seq - 1, seq)));
-    heldWithText()
-        .forEach(
-            item ->
-                new HeldDeliveries(database)
-                    .delivery(item.id())
-                    .ifPresent(held -> add(Customers.withAddress(text, held.body()))));
+    HeldDeliveries deliveries = new HeldDeliveries(database);
+    for (HeldDeliveries.Item item : heldWithText()) {
+      deliveries
+          .delivery(item.id())
+          .ifPresent(held -> add(Customers.withAddress(text, held.body())));
+    }
     do {
       long from = next;
       long upTo = Math.min(last, from + STEP_EVENTS);
@@ -118,7 +116,7 @@ public final class Erasure {
 
   /** Notes the customers that these events show, and returns the last event that it has passed. */
   private long follow(Session session, long after, long upTo) throws SQLException {
-    Portion portion = Portion.of(session, LongStream.rangeClosed(after + 1, upTo).boxed().toList());
+    Portion portion = Portion.between(session, after, upTo);
     for (long seq : portion.seqs()) {
       byte[] body = portion.bodies().get(seq);
       if (links.size() < MAX_LINKS
@@ -149,7 +147,7 @@ public final class Erasure {
   }
 
   private long find(Session session, long after, long upTo, Matches matches) throws SQLException {
-    Portion portion = Portion.of(session, LongStream.rangeClosed(after + 1, upTo).boxed().toList());
+    Portion portion = Portion.between(session, after, upTo);
     portion.seqs().stream()
         .filter(seq -> isIn(portion.bodies().get(seq)))
         .forEach(matches.bodies::add);
@@ -190,24 +188,7 @@ public final class Erasure {
     if (seqs.isEmpty()) {
       return;
     }
-    List<ErasureReport.Item> items = new ArrayList<>();
-    database.read(
-        session -> {
-          session.queue(
-              "SELECT source, id, type, "
-                  + Owed.CONDITION
-                  + " FROM @inbox b WHERE seq {IN} ORDER BY seq",
-              Rows.numbers(seqs),
-              row ->
-                  items.add(
-                      new ErasureReport.Item(
-                          row.getString(1),
-                          row.getString(2),
-                          row.getString(3),
-                          row.getBoolean(4))));
-          session.flush();
-          return true;
-        });
+    List<ErasureReport.Item> items = database.read(session -> describe(session, seqs));
     if (!dryRun) {
       database.write(
           session -> {
@@ -224,18 +205,29 @@ public final class Erasure {
         .forEach(report.events::add);
   }
 
+  private static List<ErasureReport.Item> describe(Session session, List<Long> seqs)
+      throws SQLException {
+    List<ErasureReport.Item> items = new ArrayList<>();
+    session.queue(
+        "SELECT source, id, type, " + Owed.CONDITION + " FROM @inbox b WHERE seq {IN} ORDER BY seq",
+        Rows.numbers(seqs),
+        row ->
+            items.add(
+                new ErasureReport.Item(
+                    row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4))));
+    session.flush();
+    return items;
+  }
+
   private void blank(Session session, Matches matches) throws SQLException {
     session.queue("UPDATE @inbox SET alias = NULL WHERE seq {IN}", Rows.numbers(matches.aliases));
     Ledger.change(
         session,
         new Payments(session).withIds(matches.payments.values()),
         clock,
-        (journal, payments) -> {
-          for (Payment payment : payments) {
-            if (matches.payments.containsKey(payment.key())) {
-              journal.annotate(
-                  payment.with(payment.observed().stream().map(this::blanked).toList()));
-            }
+        (journal, payment) -> {
+          if (matches.payments.containsKey(payment.key())) {
+            journal.annotate(payment.with(payment.observed().stream().map(this::blanked).toList()));
           }
         });
   }
@@ -257,36 +249,18 @@ public final class Erasure {
   /** A held delivery's row stays, since it may be a payment that was never applied. */
   private void eraseBeyondEvents() {
     List<HeldDeliveries.Item> held = heldWithText();
-    Set<String> answers = new HashSet<>();
+    List<String> answers = withText("SELECT answer FROM @forward WHERE answer <> ''");
+    String notes =
+        "SELECT text FROM @inbox_observation WHERE seq = 0 UNION ALL SELECT why FROM @difference";
     report.held = held.size();
-    report.notes =
-        database.read(
-            session -> {
-              session
-                  .allowLongWork()
-                  .scan(
-                      "SELECT answer FROM @forward WHERE answer <> ''",
-                      row -> {
-                        if (isIn(row.getString(1))) {
-                          answers.add(row.getString(1));
-                          report.answers++;
-                        }
-                      });
-              return session
-                  .list(
-                      "SELECT text FROM @inbox_observation WHERE seq = 0 UNION ALL SELECT why FROM"
-                          + " @difference",
-                      row -> isIn(row.getString(1)))
-                  .stream()
-                  .filter(found -> found)
-                  .count();
-            });
+    report.answers = answers.size();
+    report.notes = withText(notes).size();
     if (!dryRun) {
       database.change(
           session -> {
             session.queue(
                 "UPDATE @forward SET answer = '" + ERASED_ANSWER + "' WHERE answer {IN}",
-                Rows.texts(answers));
+                Rows.texts(Set.copyOf(answers)));
             session.queue(
                 "UPDATE @held SET body = r.body, reason = r.reason, message = r.message FROM {ROWS}"
                     + " WHERE held.id = r.id",
@@ -300,6 +274,23 @@ public final class Erasure {
           });
     }
     report.ids += held.stream().filter(item -> isIn(item.eventId())).count();
+  }
+
+  /** Those values of the query's one column that hold the text. */
+  private List<String> withText(String sql) {
+    return database.read(
+        session -> {
+          List<String> found = new ArrayList<>();
+          session.allowLongWork();
+          session.scan(
+              sql,
+              row -> {
+                if (isIn(row.getString(1))) {
+                  found.add(row.getString(1));
+                }
+              });
+          return found;
+        });
   }
 
   private List<HeldDeliveries.Item> heldWithText() {

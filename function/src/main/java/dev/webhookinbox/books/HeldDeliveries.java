@@ -84,13 +84,10 @@ public final class HeldDeliveries {
 
   /** How it came to the inbox. */
   public Origin origin(String id) {
+    String sql = "SELECT origin FROM @held WHERE id = ?";
     return database
-        .read(
-            session ->
-                session.first(
-                    "SELECT origin FROM @held WHERE id = ?",
-                    row -> Origin.valueOf(row.getString(1).toUpperCase(Locale.ROOT)),
-                    id))
+        .read(session -> session.first(sql, row -> row.getString(1), id))
+        .map(label -> Origin.valueOf(label.toUpperCase(Locale.ROOT)))
         .orElse(Origin.WEBHOOK);
   }
 

@@ -1,5 +1,6 @@
 package dev.webhookinbox.books;
 
+import dev.webhookinbox.event.Entry;
 import dev.webhookinbox.event.Figure;
 import dev.webhookinbox.event.Money;
 import dev.webhookinbox.event.Observation;
@@ -17,7 +18,6 @@ import dev.webhookinbox.store.StoreException;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class Ledger {
 
   /** What the operator does to some payments. */
   interface Edit {
-    void apply(Journal journal, Collection<Payment> payments) throws Refusal;
+    void apply(Journal journal, Payment payment) throws Refusal;
   }
 
   /** The cursor before the first. */
@@ -141,12 +141,10 @@ public final class Ledger {
               session,
               paymentsOf(session, key),
               clock,
-              (journal, payments) -> {
-                for (Payment payment : payments) {
-                  Line line = payment.line(key).orElse(null);
-                  if (line != null && line.isDue()) {
-                    journal.setVoid(line, reason);
-                  }
+              (journal, payment) -> {
+                Line line = payment.line(key).orElse(null);
+                if (line != null && line.isDue()) {
+                  journal.setVoid(line, reason);
                 }
               });
           return paymentsOf(session, key).read().values().stream()
@@ -162,30 +160,19 @@ public final class Ledger {
    */
   public Optional<PaymentState> acceptExcess(String key, String reason, Clock clock) {
     List<PaymentState> accepted = new ArrayList<>();
-    database.change(
-        session ->
-            change(
-                session,
-                paymentsOf(session, key),
-                clock,
-                (journal, payments) -> {
-                  for (Payment payment : payments) {
-                    if (key.startsWith(payment.source() + ':') && payment.excess() > 0) {
-                      PaymentState state = payment.state();
-                      Money excess = new Money(payment.excess(), state.currency());
-                      Figure figure =
-                          new Figure(
-                              state.reference(),
-                              excess,
-                              state.live(),
-                              clock.instant(),
-                              state.account());
-                      journal.annotate(
-                          payment.plus(0, new Observation.ExcessAccepted(figure, reason)));
-                      accepted.add(state);
-                    }
-                  }
-                }));
+    Edit accept =
+        (journal, payment) -> {
+          if (key.startsWith(payment.source() + ':') && payment.excess() > 0) {
+            PaymentState state = payment.state();
+            Money excess = new Money(payment.excess(), state.currency());
+            Figure figure =
+                new Figure(
+                    state.reference(), excess, state.live(), clock.instant(), state.account());
+            journal.annotate(payment.plus(0, new Observation.ExcessAccepted(figure, reason)));
+            accepted.add(state);
+          }
+        };
+    database.change(session -> change(session, paymentsOf(session, key), clock, accept));
     return accepted.stream().findFirst();
   }
 
@@ -205,7 +192,9 @@ public final class Ledger {
     LedgerSnapshot snapshot = new LedgerSnapshot(session, List.of(), wanted);
     Journal journal = new Journal(snapshot, clock.millis());
     try {
-      edit.apply(journal, snapshot.payments.values());
+      for (Payment payment : snapshot.payments.values()) {
+        edit.apply(journal, payment);
+      }
     } catch (Refusal refusal) {
       throw new StoreException(refusal.problem(), null);
     }
@@ -214,12 +203,8 @@ public final class Ledger {
   }
 
   private static String cursor(Line line) {
-    return line.entry().at().toEpochMilli()
-        + ":"
-        + line.seq()
-        + ":"
-        + line.entry().kind().label()
-        + ":"
-        + line.entry().reference();
+    Entry entry = line.entry();
+    long at = entry.at().toEpochMilli();
+    return at + ":" + line.seq() + ":" + entry.kind().label() + ":" + entry.reference();
   }
 }

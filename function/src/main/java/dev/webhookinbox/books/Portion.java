@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 
 /**
  * The first few of some events, and their bodies: as many as fit in a few megabytes, and at least
@@ -41,6 +42,10 @@ public record Portion(List<Long> seqs, Map<Long, byte[]> bodies) {
         row -> portion.bodies.put(row.getLong(1), row.getBytes(2)));
     session.flush();
     return portion;
+  }
+
+  static Portion between(Session session, long after, long upTo) throws SQLException {
+    return of(session, LongStream.rangeClosed(after + 1, upTo).boxed().toList());
   }
 
   long last() {

@@ -19,9 +19,8 @@ public final class Retention {
   private static final long STEP_BYTES = 8 << 20;
 
   private static final String OLD =
-      " FROM @body AS b WHERE seq > ? AND seq <= ? AND (SELECT received_at FROM @inbox i WHERE"
-          + " i.seq = b.seq) < ?"
-          + " AND NOT "
+      " FROM @body AS b WHERE seq > ? AND seq <= ?"
+          + " AND (SELECT received_at FROM @inbox i WHERE i.seq = b.seq) < ? AND NOT "
           + Owed.CONDITION;
 
   private final Database database;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
 import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -60,17 +61,15 @@ record TextSearch(String text, boolean whole) {
   }
 
   private static String unescaped(String written) {
-    return ESCAPE
-        .matcher(written)
-        .replaceAll(
-            escape ->
-                Matcher.quoteReplacement(
-                    escape.group(1) != null
-                        ? Character.toString(Integer.parseInt(escape.group(1), 16))
-                        : escape.group(2) != null
-                            ? escape.group(2)
-                            : escape.group(3) != null
-                                ? URLDecoder.decode(escape.group(3), UTF_8)
-                                : " "));
+    return ESCAPE.matcher(written).replaceAll(escape -> Matcher.quoteReplacement(decode(escape)));
+  }
+
+  private static String decode(MatchResult escape) {
+    if (escape.group(1) != null) {
+      return Character.toString(Integer.parseInt(escape.group(1), 16));
+    } else if (escape.group(2) != null) {
+      return escape.group(2);
+    }
+    return escape.group(3) != null ? URLDecoder.decode(escape.group(3), UTF_8) : " ";
   }
 }

@@ -10,9 +10,9 @@ import java.util.Locale;
  * @param entry gives the key, the total and the time
  * @param amount how much the entry grew by; negative if it shrank, or was taken back
  */
-public record Change(long id, long totalId, Entry entry, long amount, Cause cause) {
+record Change(long id, long totalId, Entry entry, long amount, Cause cause) {
   /** Why it was made. The migration to this format wrote its own, as {@code migration}. */
-  public enum Cause {
+  enum Cause {
     WEBHOOK,
     SYNC,
     HISTORY,

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,11 +104,7 @@ public final class Journal {
     // What an earlier version booked stays as it is, unless this event bears on the money.
     filing.revised.replaceAll(
         (reference, revised) ->
-            revised.form() == Form.MIGRATED
-                    && !revised
-                        .settle()
-                        .all()
-                        .equals(payment(event.source(), reference).settle().all())
+            revised.form() == Form.MIGRATED && changesEntries(revised)
                 ? revised.underTodaysRules()
                 : revised);
     Event announcing = event.origin() == Origin.HISTORY ? null : event;
@@ -117,6 +114,11 @@ public final class Journal {
     Payment after = payment == null ? null : payment(event.source(), payment);
     return new Booked(
         payment, announced, after != null && after.version() != version && after.isKnown());
+  }
+
+  private boolean changesEntries(Payment revised) {
+    Payment was = payment(revised.source(), revised.reference());
+    return !revised.settle().all().equals(was.settle().all());
   }
 
   /**
@@ -135,26 +137,19 @@ public final class Journal {
           .forEach(observation -> references.add(observation.figure().reference()));
     }
     Filing filing = new Filing(this, requireNonNull(events.get(events.firstKey())).source());
+    Predicate<Observed> isReplaced =
+        old ->
+            old.isOfUnknownEvent()
+                ? references.contains(old.observation().figure().reference())
+                : events.containsKey(old.seq());
     for (String reference : affected) {
-      filing.revised.put(
-          reference,
-          filing
-              .get(reference)
-              .without(
-                  old ->
-                      old.isOfUnknownEvent()
-                          ? references.contains(old.observation().figure().reference())
-                          : events.containsKey(old.seq())));
+      filing.revised.put(reference, filing.get(reference).without(isReplaced));
     }
     events.forEach(filing::add);
+    Comparator<Observed> bySeq = Comparator.comparingLong(Observed::seq);
     filing.revised.replaceAll(
         (reference, payment) ->
-            payment
-                .with(
-                    payment.observed().stream()
-                        .sorted(Comparator.comparingLong(Observed::seq))
-                        .toList())
-                .underTodaysRules());
+            payment.with(payment.observed().stream().sorted(bySeq).toList()).underTodaysRules());
     record(filing.revised.values(), Cause.REBOOK, 0, null);
     Map<Long, String> homes = new HashMap<>();
     for (Payment payment : filing.revised.values()) {
@@ -181,14 +176,12 @@ public final class Journal {
   public void setVoid(Line line, @Nullable String why) throws Refusal {
     Entry entry = line.entry();
     Payment payment = payment(entry.source(), line.payment()).withoutVoidOf(entry);
-    record(
-        List.of(
-            why == null
-                ? payment
-                : payment.plus(0, new Voided(Figure.of(entry), entry.kind(), why))),
-        why == null ? Cause.UNDO : Cause.VOID,
-        0,
-        null);
+    if (why == null) {
+      record(List.of(payment), Cause.UNDO, 0, null);
+    } else {
+      Voided voided = new Voided(Figure.of(entry), entry.kind(), why);
+      record(List.of(payment.plus(0, voided)), Cause.VOID, 0, null);
+    }
   }
 
   /** Records a payment whose observations have changed in a way that moves no money. */

@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Recording {
   /** The lines of those payments by key, as they were and as they will be. None ever goes. */
-  final Map<String, Line> before = new LinkedHashMap<>();
+  private final Map<String, Line> before = new LinkedHashMap<>();
 
-  final Map<String, Line> after = new LinkedHashMap<>();
+  private final Map<String, Line> after = new LinkedHashMap<>();
   final List<Entry> announced;
 
   private final Journal journal;

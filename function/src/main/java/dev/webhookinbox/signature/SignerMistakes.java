@@ -19,38 +19,26 @@ final class SignerMistakes {
     List<Guess<Recipe>> recipes = new ArrayList<>(List.of(Guess.of(ours)));
     Header header = ours.signature();
     Encoding other = ours.encoding() == Encoding.HEX ? Encoding.BASE64 : Encoding.HEX;
-    recipes.add(
-        Guess.of(
-            ours.withSignature(header, other),
-            "The signature is written in "
-                + other.label()
-                + ", and must be in "
-                + ours.encoding().label()
-                + "."));
+    String encoding =
+        "The signature is written in "
+            + other.label()
+            + ", and must be in "
+            + ours.encoding().label();
+    recipes.add(Guess.of(ours.withSignature(header, other), encoding + "."));
     recipes.add(
         Guess.of(
             ours.withSignature(header.item("", header.separators()), ours.encoding()),
             "The signature lacks its prefix, " + Printable.quoted(header.prefix()) + "."));
+    String mustSign = ", and must sign " + Printable.of(ours.signed()) + ".";
     for (String signed :
         List.of("{body}", "{timestamp}{body}", "{timestamp}.{body}", "{timestamp}:{body}")) {
       recipes.add(
-          Guess.of(
-              ours.over(signed, ours.timestamp()),
-              "The sender signed "
-                  + signed
-                  + ", and must sign "
-                  + Printable.of(ours.signed())
-                  + "."));
+          Guess.of(ours.over(signed, ours.timestamp()), "The sender signed " + signed + mustSign));
     }
+    String mustUse = ", and must use " + ours.algorithm().jdkName + ".";
     for (Algorithm algorithm : Algorithm.HMACS) {
-      recipes.add(
-          Guess.of(
-              ours.withKey(algorithm, ours.keyEncoding()),
-              "The sender used "
-                  + algorithm.jdkName
-                  + ", and must use "
-                  + ours.algorithm().jdkName
-                  + "."));
+      String finding = "The sender used " + algorithm.jdkName + mustUse;
+      recipes.add(Guess.of(ours.withKey(algorithm, ours.keyEncoding()), finding));
     }
     String url = ours.url();
     if (!url.isEmpty()) {
@@ -90,17 +78,13 @@ final class SignerMistakes {
             asText,
             "The key rule is wrong: the sender's key is the secret's text without its prefix."),
         Signer.withoutPrefix(secret));
+    String quoted = "The sender's copy of the secret is in quotes: remove them.";
     for (String quote : List.of("\"", "'")) {
-      add(
-          guesses,
-          guess.and(recipe, "The sender's copy of the secret is in quotes: remove them."),
-          quote + secret + quote);
+      add(guesses, guess.and(recipe, quoted), quote + secret + quote);
     }
+    String newline = "The sender's copy of the secret ends in a newline: remove it.";
     for (String end : List.of("\n", "\r\n")) {
-      add(
-          guesses,
-          guess.and(recipe, "The sender's copy of the secret ends in a newline: remove it."),
-          secret + end);
+      add(guesses, guess.and(recipe, newline), secret + end);
     }
   }
 
