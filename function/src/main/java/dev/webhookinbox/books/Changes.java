@@ -63,7 +63,7 @@ public final class Changes {
     this.database = database;
   }
 
-  /** Changes have no index but their order, so all the pages of a period take one pass together. */
+  /** Changes are indexed only by their order, so paging through a period scans the table once. */
   public Page list(Query query) {
     return database.read(
         session -> {

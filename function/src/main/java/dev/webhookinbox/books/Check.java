@@ -48,7 +48,7 @@ public final class Check {
   private static final int MAX_FAULTS = 100;
   private static final int STEP_PAYMENTS = 1000;
 
-  /** The ledger is read in order of time, and compared whenever this many sums are in memory. */
+  /** The ledger is read in order of time, and the sums so far are compared and dropped whenever this many are in memory. */
   private static final int STRETCH = 20_000;
 
   private final Session session;
@@ -70,7 +70,8 @@ public final class Check {
   }
 
   private Report run(Progress progress) throws SQLException {
-    // Its many small queries must use indexes, as they do until long work is allowed.
+    // This comes first because its many small queries need indexes, which the planner may pass over
+    // once long work is allowed.
     settleAgain();
     long lastSeq = Events.lastSeq(session.allowLongWork());
     session.scan(
@@ -136,7 +137,7 @@ public final class Check {
     return sums;
   }
 
-  /** A payment that has no row of its own is its one entry, and so is settled by definition. */
+  /** Settles every payment that has a row of its own. Any other payment is just its one entry, so it cannot differ. */
   private void settleAgain() throws SQLException {
     String sql =
         "SELECT DISTINCT reference FROM @inbox_payment WHERE reference > ?"

@@ -31,7 +31,7 @@ public final class Closings {
 
   private Closings() {}
 
-  /** Closes the month at the latest change. Its report must be from this same transaction. */
+  /** Closes the month at the latest change. The report must have been made in this transaction. */
   public static void add(Session session, YearMonth month, ZoneId zone, Instant now, String report)
       throws SQLException {
     Period period = Period.of(month, zone);

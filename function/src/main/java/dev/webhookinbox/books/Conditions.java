@@ -6,12 +6,12 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code WHERE} clause of a listing, as its string, with the values of its parameters. */
+/** Builds the {@code WHERE} clause of a listing, and collects the values of its parameters. */
 public final class Conditions {
   private final StringJoiner clause = new StringJoiner(" AND ", " WHERE ", "");
   private final List<Object> values = new ArrayList<>();
 
-  /** Adds a condition with a value for each parameter, unless the first is null. */
+  /** Adds a condition with a value for each parameter. A null {@code value} leaves it out. */
   public Conditions and(String condition, @Nullable Object value, Object... more) {
     if (value != null) {
       clause.add(condition);
@@ -21,7 +21,7 @@ public final class Conditions {
     return this;
   }
 
-  /** A planner matches a partial index only to a condition that has no parameter. */
+  /** Adds a condition without parameters, which is the only kind that can match a partial index. */
   public Conditions and(String condition) {
     clause.add(condition);
     return this;

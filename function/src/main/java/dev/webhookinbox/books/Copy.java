@@ -42,10 +42,11 @@ public final class Copy {
     this.table = table;
   }
 
-  /** Until its very last commit, the target is marked so that nothing will open it. */
+  /** The target is marked as unfinished until the last commit, so that nothing opens half a copy. */
   public static Done of(Database source, Location to, Progress progress) {
     try (Database target = Database.open(to, Format.Use.COPY_TARGET)) {
-      // One database has many addresses, but only the target has just been marked.
+      // Two addresses can name one database. If the source now bears the mark that was just put on
+      // the target, they are the same.
       if (source.read(session -> session.number(Format.READ_VERSION)) == Format.UNFINISHED) {
         target.change(session -> Format.mark(session, Format.VERSION));
         throw new StoreException("an inbox cannot be copied onto itself: name another target");

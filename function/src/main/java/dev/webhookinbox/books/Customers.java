@@ -10,9 +10,9 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the provider's id of the customer whose own address is given. */
+/** Finds the provider's id of the customer who has a given email address. */
 final class Customers {
-  /** Within one object: where a customer's own address is, and where the id that goes with it. */
+  /** Pairs of JSON pointers within one object: to a customer's address, and to that customer's id. */
   private static final List<List<String>> BESIDE =
       List.of(
           List.of("/customer_email", "/customer"),
@@ -26,7 +26,7 @@ final class Customers {
   /** The ids of Stripe's, Razorpay's and Paddle's customers. */
   private static final Pattern CUSTOMER_ID = Pattern.compile("(cus|cust|ctm)_.+");
 
-  /** A shorter id may be an amount, or an order's number, in another customer's event. */
+  /** A shorter id could equal an amount or an order number in another customer's event. */
   private static final int MIN_ID_LENGTH = 8;
 
   private Customers() {}

@@ -25,23 +25,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Drops the bodies that hold some text, and blanks each order, customer and app's answer that does.
- * If the text is an address, a first pass finds the customers whose own it is, and their ids are
- * erased with it.
+/** Drops the bodies that hold some text, and blanks each order, customer and app's answer that holds it. If the text is an email address, a first pass finds the customers who have that address, and their ids are erased too.
  */
 public final class Erasure {
-  /**
-   * A cursor: the pass (for customers, or erasing), the last event passed, and the events that led
-   * to customers.
+  /** The form of a cursor. Its parts are the pass ({@code c} finds customers, {@code e} erases), the last event passed, and the events in which customers were found.
    */
   public static final Pattern CURSOR =
       Pattern.compile("([ce])([0-9]{1,18})((?:-[0-9]{1,18}){0,100})");
 
   public static final String START = "c0";
 
-  /**
-   * What has the text among some events.
+  /** The places that hold the text, within one step.
    *
    * @param payments their references, by {@link Payment#key}
    */
@@ -59,7 +53,7 @@ public final class Erasure {
   private final Set<String> customers = new TreeSet<>();
   private final ErasureReport report = new ErasureReport();
 
-  /** Their bodies go last, so that an erasure that is cut short can find the customers again. */
+  /** The events that tie the address to a customer's id. Their bodies are dropped last, so that an erasure that is cut short can find the customers again. */
   private final Set<Long> links = new TreeSet<>();
 
   /** Unless {@code anywhere}, the text must be a whole value. */
@@ -246,7 +240,7 @@ public final class Erasure {
         observed.seq(), new BelongsTo(belongs.figure(), left, belongs.secondChoice()));
   }
 
-  /** A held delivery's row stays, since it may be a payment that was never applied. */
+  /** Erases the text from held deliveries and apps' answers. A held delivery loses its body and keeps its row, because it may be a payment that was never applied. */
   private void eraseBeyondEvents() {
     List<HeldDeliveries.Item> held = heldWithText();
     List<String> answers = withText("SELECT answer FROM @forward WHERE answer <> ''");

@@ -56,7 +56,7 @@ public final class Events {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Found.Item> payments,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<HeldDeliveries.Item> held) {}
 
-  /** Of sequence numbers. */
+  /** A range of sequence numbers. */
   private record Range(long after, long upTo) {}
 
   private static final int SCAN_STEP = 1000;
@@ -114,7 +114,7 @@ public final class Events {
         .findFirst();
   }
 
-  /** Oldest first, imported ones included. */
+  /** The events that concern a payment, oldest first. Imported history is included. */
   public static List<StoredEvent> about(Session session, Payment payment) throws SQLException {
     Set<Long> seqs = new HashSet<>(payment.events());
     session.scan(
@@ -132,7 +132,7 @@ public final class Events {
     return StoredEvent.withPayments(session, StoredEvent.load(session, seqs));
   }
 
-  /** Empty once it is pruned. */
+  /** The event's body, or empty if it has been pruned. */
   public Optional<byte[]> body(StoredEvent event) {
     return database.read(
         session ->
@@ -140,7 +140,7 @@ public final class Events {
                 "SELECT bytes FROM @body WHERE seq = ?", row -> row.getBytes(1), event.seq()));
   }
 
-  /** The first thousand types that have come, found by as many steps through their index. */
+  /** The first thousand event types that have arrived. The query skips from one to the next in their index, and so reads no events. */
   public static List<String> types(Session session) throws SQLException {
     return session.list(
 """
@@ -156,7 +156,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
     return session.number("SELECT max(seq) FROM @inbox");
   }
 
-  /** Up to the query's limit, in its direction. */
+  /** The events that match, up to the query's limit and in its direction. */
   private static List<Long> matches(Session session, Query query, @Nullable Found found)
       throws SQLException {
     Range range = range(session, query);
@@ -194,7 +194,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
     return matches;
   }
 
-  /** By all of the query but its text. */
+  /** The events in {@code range} that match all of the query but its text. */
   private static List<Long> filter(Session session, Query query, Range range, int limit)
       throws SQLException {
     // Only a query that repeats the condition of a partial index can use it.
@@ -216,7 +216,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
         where.arguments(range.after, range.upTo, limit));
   }
 
-  /** Where the events that may match lie. */
+  /** The range of sequence numbers outside which no event matches the query. */
   private static Range range(Session session, Query query) throws SQLException {
     if (query.since() == Long.MIN_VALUE && query.until() == Long.MAX_VALUE) {
       return new Range(query.after(), query.before() - 1);

@@ -50,7 +50,7 @@ public final class Found {
   private final Session session;
   private final List<Payment> payments = new ArrayList<>();
 
-  /** An event's own id finds that event alone, though with its payment's entries. */
+  /** Looks {@code text} up. If it is an event's own id, the result has that event and its payment's entries, and not the payment's other events. */
   Found(Session session, String text) throws SQLException {
     this.session = session;
     String id = text.replaceFirst(ENTRY_KEY, "");
@@ -64,7 +64,8 @@ public final class Found {
     addEvents("concerns", id);
     Payments wanted = new Payments(session);
     List<Payment> labelled = labelled(wanted, id, "order_id", "invoice");
-    // Customers and aliases have no index, since each would cost its delivery a page of its own.
+    // Customers and aliases are tried last because they have no index, which would cost each
+    // delivery one more page to write.
     if (wanted.withIds(references).read().isEmpty()
         && events.isEmpty()
         && labelled(wanted, id, "customer").isEmpty()) {
@@ -123,7 +124,7 @@ public final class Found {
     }
   }
 
-  /** In the order of their first events. */
+  /** The payments that were found, in the order of their first events. */
   List<Item> summary(@Nullable String source) {
     return summary(payments, source);
   }

@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The authentic deliveries that were not applied. */
 public final class HeldDeliveries {
-  /**
-   * One of them.
+  /** One held delivery.
    *
    * @param eventId null if it could not be read; likewise {@code type}
    */
@@ -34,10 +33,10 @@ public final class HeldDeliveries {
       Instant receivedAt,
       long bodyBytes) {}
 
-  /** Some of them, in order of arrival, and how many there are in all. */
+  /** Some held deliveries, in order of arrival, and how many there are in all. */
   public record Page(List<Item> held, long count, String next) {}
 
-  /** Chooses among them. */
+  /** Chooses among held deliveries. */
   interface Filter {
     boolean matches(Item item, byte @Nullable [] body, byte @Nullable [] headers);
   }
@@ -45,7 +44,7 @@ public final class HeldDeliveries {
   /** The cursor before the first. A cursor is a time of receipt, a dash, and an id. */
   public static final String START = "0-";
 
-  /** The reason of one whose body the operator has erased. */
+  /** The reason that a held delivery has once the operator has erased its body. */
   public static final String ERASED = "erased";
 
   private static final String SELECT =
@@ -82,7 +81,7 @@ public final class HeldDeliveries {
         session -> session.first(SELECT + " WHERE id = ?", HeldDeliveries::item, id));
   }
 
-  /** How it came to the inbox. */
+  /** How the held delivery came to the inbox. */
   public Origin origin(String id) {
     String sql = "SELECT origin FROM @held WHERE id = ?";
     return database
@@ -109,7 +108,7 @@ public final class HeldDeliveries {
     database.change(session -> session.update("DELETE FROM @held WHERE id = ?", id));
   }
 
-  /** Those that have one of {@code texts} as their event's id, or in their body or headers. */
+  /** Finds the held deliveries that have one of {@code texts} as their event's id, or in their body or headers. */
   public static List<Item> search(
       Session session, @Nullable String source, List<String> texts, int limit) throws SQLException {
     List<TextSearch> searches = texts.stream().map(TextSearch::new).toList();
@@ -130,7 +129,7 @@ public final class HeldDeliveries {
         row -> {
           Item item = item(row);
           if (found.size() < limit) {
-            // One at a time, since the driver fetches many rows at once.
+            // Bodies are read one by one, because the driver would fetch many large rows at once.
             session.scan(
                 "SELECT body, headers FROM @held WHERE id = ?",
                 parts -> {

@@ -53,7 +53,7 @@ public final class Ledger {
   /** Some entries, and the cursor after them. */
   public record Page(List<StoredEntry> entries, String next) {}
 
-  /** What the operator does to some payments. */
+  /** What the operator does to one payment. */
   interface Edit {
     void apply(Journal journal, Payment payment) throws Refusal;
   }
@@ -107,7 +107,7 @@ public final class Ledger {
         lines.isEmpty() ? query.after() : cursor(lines.get(lines.size() - 1)));
   }
 
-  /** The cursor stands in for one end of the period, so that the index is entered there. */
+  /** The cursor replaces one end of the period, so that the scan of the index starts at the cursor. */
   private static Conditions conditions(Query query) {
     String[] cursor = query.after().split(":", 4);
     long at = Long.parseLong(cursor[0]);
@@ -130,9 +130,7 @@ public final class Ledger {
             cursor[3]);
   }
 
-  /**
-   * Takes the entry out of the totals or, with no reason, puts it back. Returns it as it then is,
-   * or empty if there is none.
+  /** Takes the entry out of the totals or, if {@code reason} is null, puts it back. Returns the entry as it is afterwards, or empty if there is no such entry.
    */
   public Optional<StoredEntry> setVoid(String key, @Nullable String reason, Clock clock) {
     return database.write(

@@ -8,13 +8,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
-/**
- * Which stored events bear on which payments by today's rules, where the database does not say so
- * yet. A rebook needs this before it starts on any payment, and a dry run cannot write it down. So
- * it is kept in memory, at eight bytes a link, and a server keeps it from one call to the next.
+/** An index from payments to the stored events that bear on them by today's rules, for the links that the database does not have yet. A rebook needs all of it before it starts on any payment, and a dry run may not write it down. So it is kept in memory, at eight bytes a link, and a server keeps it from one call to the next.
  */
 final class Links {
-  /** A link is an event's {@code seq} in these low bits, under a hash of an id in the rest. */
+  /** A link has an event's {@code seq} in this many low bits, and the hash of an id in the rest. */
   private static final int SEQ_BITS = 36;
 
   /** Every event up to this one has been read. */
@@ -36,12 +33,12 @@ final class Links {
     }
   }
 
-  /** The events that name this {@link Payment#key} as their payment's, and perhaps a few others. */
+  /** The events whose payment has this {@link Payment#key}, and any whose hash collides with it. */
   List<Long> naming(String key) {
     return find(hash(key));
   }
 
-  /** Likewise, those that mention it as the id of a refund, a dispute or an invoice. */
+  /** Like {@link #naming}, for events that mention the key as a refund, a dispute or an invoice. */
   List<Long> mentioning(String key) {
     return find(~hash(key));
   }

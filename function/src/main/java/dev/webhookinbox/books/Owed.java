@@ -20,9 +20,7 @@ public final class Owed {
 
   private Owed() {}
 
-  /**
-   * Drops those that {@code erase} has marked, and that are no longer owed. Returns whether there
-   * were any.
+  /** Drops the bodies that {@code erase} has marked and that are no longer owed. Returns whether there were any.
    */
   public static boolean dropMarkedBodies(Session session) throws SQLException {
     List<Long> free =

@@ -9,9 +9,7 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
-/**
- * The first few of some events, and their bodies: as many as fit in a few megabytes, and at least
- * one.
+/** A page of events with their bodies. It has the first of the events that were asked for: as many as fit in a few megabytes, and at least one.
  *
  * @param bodies by sequence number; one that was pruned is absent
  */

@@ -1,6 +1,6 @@
 package dev.webhookinbox.books;
 
-/** Hears how far a long job has come. It is called for every row, so it must be cheap. */
+/** Is told how far a long job has come. It is called for every row, so it must be cheap. */
 public interface Progress {
   Progress NONE = (stage, done, estimate) -> {};
 

@@ -25,10 +25,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/**
- * Replaces what stored events said by what their bodies say under today's rules. It goes through
- * the events in order, and does each payment whole at the first of its events. So no step depends
- * on an earlier one's writes, and a dry run, which only leaves them out, reports the same.
+/** Replaces the observations of stored events with what their bodies say under today's rules. It goes through the events in order, and rebooks a whole payment when it reaches that payment's first event. No step depends on the writes of an earlier one, so a dry run, which only leaves the writes out, gives the same report.
  */
 public final class Rebook {
   private static final int STEP_EVENTS = 500;
@@ -135,7 +132,7 @@ public final class Rebook {
     return journal;
   }
 
-  /** Lets {@code find}, and the guard against replays, know these events as they know new ones. */
+  /** Updates the payment, alias and seal that are stored with each event, so that {@code find} and the guard against replays treat it like a newly received one. */
   private static void index(Session session, List<Reread> events, Map<Long, String> payments) {
     List<Reread> moved = new ArrayList<>(events);
     moved.removeIf(

@@ -37,7 +37,7 @@ final class RebookGroups {
   /** The references of the payments so far, by their keys. */
   private final Map<String, String> references = new HashMap<>();
 
-  /** Each event or key leads, in some steps, to the one that stands for its group. */
+  /** A union-find forest over events and keys, in which each root stands for one group. */
   private final Map<Object, Object> parents = new HashMap<>();
 
   private RebookGroups(Session session, Links links) {

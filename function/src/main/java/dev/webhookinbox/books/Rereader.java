@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads stored bodies by today's rules. */
 record Rereader(Map<String, Source> sources) {
-  /** A stored event, and either what it says today or why that cannot be told. */
+  /** A stored event, with either what it says today or the reason why it is skipped. */
   record Reread(StoredEvent stored, @Nullable Event event, @Nullable String whySkipped) {
     Event requireEvent() {
       return requireNonNull(event);
     }
 
-    /** The reference of the payment that it is stored with, and of the one that it names today. */
+    /** The references of the payment that the event is stored with, and of the one it names today. */
     List<String> payments() {
       return Stream.of(stored.concerns(), requireEvent().context().payment())
           .filter(Objects::nonNull)
@@ -33,7 +33,7 @@ record Rereader(Map<String, Source> sources) {
     }
   }
 
-  /** Leaves out those with no body, and native ones, whose protocol is ours and has not changed. */
+  /** Skips events that have no body. It also skips native events, because their protocol is ours and has not changed. */
   List<Reread> read(Session session, List<Long> seqs) throws SQLException {
     List<Reread> events = new ArrayList<>();
     for (int done = 0; done < seqs.size(); ) {

@@ -59,9 +59,7 @@ public final class Retention {
     return pruned;
   }
 
-  /**
-   * A record beyond its destination's cursor stays, since it keeps that event from being sent
-   * again.
+  /** Drops old records of forwarding. A record beyond its destination's cursor stays, because it keeps that event from being sent again.
    */
   private void dropRecords(long last, long cutoff) {
     String sql =

@@ -40,7 +40,7 @@ public final class Search {
   private final Session session;
   private final String text;
 
-  /** A CSV has an apostrophe before a long number, and before what could start a formula. */
+  /** Drops a leading apostrophe, which our CSV puts before a long number and before anything that could start a formula, so that a pasted cell is found. */
   public Search(Session session, String text) {
     this.session = session;
     this.text = text.strip().replaceFirst("^'(?=[-=+@0-9])", "");
@@ -50,7 +50,7 @@ public final class Search {
     return text;
   }
 
-  /** The first step. If an id matches, there are no others. */
+  /** Looks the text up as an id. This is the first step, and the only one if an id matches. */
   public Step byId() throws SQLException {
     Found found = new Found(session, text);
     List<Long> seqs = found.events.descendingSet().stream().limit(MAX_RESULTS).toList();
@@ -64,7 +64,7 @@ public final class Search {
         isFound ? null : Events.lastSeq(session) + 1);
   }
 
-  /** Reads the bodies of the events before this one, until it has enough or its time is over. */
+  /** Searches the bodies of the events older than {@code before}, until it has enough matches or the deadline passes. */
   public Step inBodies(long before, Instant deadline) throws SQLException {
     TextSearch search = new TextSearch(text);
     List<Long> matches = new ArrayList<>();
@@ -100,7 +100,7 @@ public final class Search {
     return step(payments(events, customers), events, List.of(), readBackTo, isAtEnd ? null : last);
   }
 
-  /** An address is often in the customer's own event alone, and not in those of their payments. */
+  /** The payments of these events and of these customers. An address is often only in the event that created the customer, and not in those of their payments. */
   private List<Found.Item> payments(List<StoredEvent> events, Set<String> customers)
       throws SQLException {
     Payments wanted =

@@ -57,7 +57,7 @@ public record StoredEvent(
     @JsonIgnore @Nullable String concerns,
     @JsonIgnore @Nullable String alias,
     @JsonIgnore boolean changedPayment) {
-  /** Oldest first. */
+  /** Loads events, oldest first. */
   public static List<StoredEvent> load(Session session, Collection<Long> seqs) throws SQLException {
     Map<Long, List<Line>> lines = new HashMap<>();
     session.queue(
@@ -152,7 +152,7 @@ public record StoredEvent(
         changedPayment);
   }
 
-  /** As it was received from {@code sender}, with the headers that were kept. */
+  /** Rebuilds the delivery as it was received from {@code sender}, with the headers that were kept. */
   public Delivery delivery(Source sender, byte[] bytes) {
     return new Delivery(
         headers == null

@@ -77,7 +77,7 @@ public final class Totals {
         .toList();
   }
 
-  /** A total that did not move has no row. */
+  /** How far each total moved in a period. A total that did not move is left out. */
   public static List<Total> over(Session session, Period period) throws SQLException {
     Map<Long, Amounts> sums = new HashMap<>();
     session.scan(

@@ -64,7 +64,7 @@ final class Backlog {
   private static final String LIKELIEST = " ORDER BY attempts, seq DESC";
   private static final String IN_TURN = " ORDER BY due_at, seq";
 
-  /** What sync found from before the destination was set up, since the last record. */
+  /** Events that sync found and that are older than the destination. They are not recorded yet. */
   final List<Long> withheld = new ArrayList<>();
 
   private final Destination destination;
@@ -74,7 +74,7 @@ final class Backlog {
   /** The events that have been read, and whose attempts are not recorded yet. */
   private final Set<Long> open = new HashSet<>();
 
-  /** Those of them that the cursor must not pass. */
+  /** The open events that have no row in {@code forward}. The cursor must not pass them. */
   private final NavigableSet<Long> openFresh = new TreeSet<>();
 
   private long readUpTo;
@@ -86,7 +86,7 @@ final class Backlog {
     readUpTo = position.cursor();
   }
 
-  /** Where the cursor stands once these are recorded. */
+  /** Where the cursor will stand once these attempts are recorded. */
   long cursorAfter(List<Dispatch.Ended> ended) {
     Set<Long> done = ended.stream().map(each -> each.parcel().seq()).collect(Collectors.toSet());
     return openFresh.stream()
@@ -101,9 +101,7 @@ final class Backlog {
     openFresh.remove(seq);
   }
 
-  /**
-   * The next events after the cursor, up to {@code upTo}, that are to be sent. Null if there are no
-   * more.
+  /** Reads the next events after the cursor, up to {@code upTo}, and returns those that are to be sent. Returns null if there was nothing left to read.
    */
   @Nullable List<Parcel> fresh(Session session, long upTo) throws SQLException {
     List<Long> seqs =
@@ -116,14 +114,12 @@ final class Backlog {
     return opened(parcels);
   }
 
-  /** The rows that are due at {@code now}. */
+  /** The retries and resends that are due at {@code now}. */
   List<Parcel> due(Session session, long now) throws SQLException {
     return rows(session, DUE + IN_TURN, now, STEP_EVENTS + open.size() - openFresh.size());
   }
 
-  /**
-   * Whether the operator has dismissed an event since the lease began, which may be one that has
-   * been read.
+  /** Whether the operator has dismissed an event since the lease began. That event may have been read already, and must not be sent.
    */
   boolean isOutdated(Session session) throws SQLException {
     return session.number(
@@ -133,10 +129,7 @@ final class Backlog {
         != position.dismissals();
   }
 
-  /**
-   * One event for an app that is down. One that has failed may be at fault itself, and so may those
-   * that came with it, so one that has come since says the most. Otherwise every other probe is an
-   * untried event from anywhere in the backlog or, once that search is over, a retry that is due.
+  /** Picks one event with which to test an app that is down. An event that has failed may be at fault itself, and so may those that came with it, so the best probe is an event that has come since. If there is none, every second probe is an untried event from a random place in the backlog or, after {@link Standing#isSearching} has ended, a retry that is due.
    */
   List<Parcel> probe(Session session, long upTo, long now) throws SQLException {
     Parcel untried = newestUntried(session, upTo);
@@ -172,7 +165,7 @@ final class Backlog {
         : parcels.subList(0, 1);
   }
 
-  /** Null if there is none among the last few thousand up to this one. */
+  /** The newest untried event up to {@code upTo}, or null if the last few thousand have none. */
   private @Nullable Parcel newestUntried(Session session, long upTo) throws SQLException {
     long before = upTo;
     for (int size = NEWEST_EVENTS; size <= STEP_EVENTS * 8; size *= 2) {
@@ -197,7 +190,7 @@ final class Backlog {
     return null;
   }
 
-  /** The earliest untried event that must go before this one, or else this one. */
+  /** The earliest untried event that must be sent before this one, or this one if there is none. */
   private Parcel firstAbout(Session session, Parcel parcel) throws SQLException {
     List<Sized> earlier = new ArrayList<>();
     for (String object : parcel.objects()) {
@@ -247,7 +240,7 @@ final class Backlog {
     return opened(load(session, StoredEvent.load(session, within(sized)), debts));
   }
 
-  /** Oldest first. Those that sync found too late are added to {@code old} instead. */
+  /** Loads those of {@code seqs} that are owed and untried, oldest first. Events that sync found from before the destination was set up are added to {@code old} instead. */
   private List<Parcel> untried(Session session, List<Long> seqs, List<Long> old)
       throws SQLException {
     Set<Long> tried = new HashSet<>(open);
@@ -284,7 +277,7 @@ final class Backlog {
             || (earlier != null && earlier.wants(event, destination.source())));
   }
 
-  /** An app has had by another way what occurred before the second in which it was set up. */
+  /** Whether sync found an event that occurred before the second in which the destination was set up. The app is assumed to have had such an event by another way. */
   private boolean isFoundTooLate(Parcel parcel) {
     return parcel.event().origin().equals(Origin.SYNC.label())
         && Stream.concat(

@@ -30,21 +30,18 @@ final class Courier {
    */
   record Errand(BooleanSupplier mayStart, long upTo, Duration linger) {}
 
-  /**
-   * How long a delivery waits for first attempts to begin, where there is no CPU after the answer.
+  /** How long a delivery waits for first attempts to begin, on a host that gives the process no CPU once it has answered.
    */
   static final Duration FIRST_ATTEMPT = Duration.ofSeconds(1);
 
   private static final long BETWEEN_READS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  /** Under load a read costs more than the events that it brings, so it waits for more of them. */
+  /** Under load a read costs more than the events that it brings, so we let more of them gather. */
   private static final long BETWEEN_BUSY_READS = TimeUnit.MILLISECONDS.toNanos(40);
 
   private static final int BUSY_EVENTS = 16;
 
-  /**
-   * Each record takes the write lock, which deliveries need too. A crash repeats what it has not
-   * recorded.
+  /** Outcomes are recorded this seldom because recording takes the write lock, which deliveries need too. After a crash, the events whose outcomes were not recorded are sent again.
    */
   private static final long BETWEEN_RECORDS = TimeUnit.MILLISECONDS.toNanos(150);
 
@@ -53,7 +50,7 @@ final class Courier {
   /** How often to look for retries that are due, and for what other processes have committed. */
   static final Duration POLL = Duration.ofMillis(250);
 
-  /** One thread at a time works here. */
+  /** Held by the one thread that runs this courier. */
   final ReentrantLock lock = new ReentrantLock();
 
   final Destination destination;
@@ -98,8 +95,7 @@ final class Courier {
     }
   }
 
-  /**
-   * A destination that was stopped from elsewhere starts again, since this process still has it.
+  /** Says when there is something to send. If another process has stopped the destination, this registers it again, because it is still in this process's settings.
    */
   Outbox.Outlook outlook(long upTo) {
     return database
@@ -126,7 +122,7 @@ final class Courier {
     return clock.millis() + limits.lease().toMillis();
   }
 
-  /** The time from taking the lease to giving it back. */
+  /** The work that is done between taking the lease and giving it back. */
   private final class Round {
     private final Errand errand;
     private final Backlog backlog;

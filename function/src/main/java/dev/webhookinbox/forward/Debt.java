@@ -22,7 +22,7 @@ record Debt(
     long attempts,
     @Nullable Long failingSince,
     long generation) {
-  /** The states of an event. The first three are owed, and the rest are in the record. */
+  /** The states of an event. It is still owed in the first three, and no longer in the rest. */
   enum State {
     QUEUED,
     WAITING,
@@ -30,11 +30,11 @@ record Debt(
     FAILED,
     DELIVERED,
     DISMISSED,
-    /** Sync found it, from before the destination was set up. */
+    /** Sync found it, and it occurred before the destination was set up. */
     WITHHELD,
     /** It is history, or not of the destination's types. */
     NOT_SENT,
-    /** It is from before the record began, or its record has been pruned. */
+    /** It arrived before outcomes were recorded, or its record has been pruned. */
     NO_RECORD;
 
     @JsonValue
@@ -43,13 +43,13 @@ record Debt(
     }
   }
 
-  /** Whose fault its failures seem to be. */
+  /** Whose fault an event's failures seem to be. */
   enum Blame {
-    /** It is sent at once when the app is up again. */
+    /** The event is sent at once when the app is up again. */
     APP,
-    /** The app is up again, so the next attempt will tell. */
+    /** The app is up again, so the next attempt will show whether the event is at fault. */
     ON_TRIAL,
-    /** It keeps its own backoff, whatever the app does. */
+    /** The event keeps its own backoff, whatever the app does. */
     EVENT;
 
     String label() {
@@ -73,8 +73,7 @@ record Debt(
         row.getLong("generation"));
   }
 
-  /**
-   * Each pause is about twice as long as it has failed so far, which makes some 15 attempts in all.
+  /** Returns the state after one more attempt. Each pause is about twice as long as the event has been failing, which makes some 15 attempts in all.
    *
    * @param jitter from 0 to 1
    */

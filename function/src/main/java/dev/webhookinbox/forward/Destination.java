@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one source's events go for one app, and in which form. Its string holds no credential. */
 public final class Destination {
-  /** The name of the app that the variables with no app's name describe. */
+  /** The name of the destination that is set up by the variables that name no app. */
   public static final String DEFAULT = "default";
 
   private record Envelope(String type, Instant timestamp, StoredEvent data) {}
@@ -74,7 +74,7 @@ public final class Destination {
     return concurrency;
   }
 
-  /** The form {@code provider} is the body itself. */
+  /** Whether the destination has the form {@code provider}, which sends the original body. */
   boolean needsBody() {
     return signers.isEmpty();
   }
@@ -86,7 +86,7 @@ public final class Destination {
         && (event.bodyBytes() != null || !needsBody());
   }
 
-  /** By the event's own word, or else by its money, or else by its receipt. */
+  /** The time that the body states, or else that of the latest entry, or else the time of receipt. */
   Instant occurredAt(StoredEvent event, byte @Nullable [] body) {
     return Optional.ofNullable(body)
         .flatMap(source::occurredAt)
@@ -94,11 +94,11 @@ public final class Destination {
         .orElse(event.receivedAt());
   }
 
-  /** Signed at {@code now}. */
+  /** Builds the request for a parcel, signed at {@code now}. */
   Delivery request(Parcel parcel, Instant now) throws GeneralSecurityException {
     StoredEvent event = parcel.event();
     long generation = parcel.debt().generation();
-    // From nothing that a restore could change.
+    // The id is made only of values that restoring a backup cannot change.
     String id =
         "msg_"
             + Sha256.of(

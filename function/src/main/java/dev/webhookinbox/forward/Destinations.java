@@ -24,15 +24,13 @@ public final class Destinations {
 
   private Destinations() {}
 
-  /**
-   * The destination {@code default}, whose each setting is the source's {@code own} or else the
-   * {@code shared}.
+  /** Reads the destination {@code default}. Each setting comes from the source's {@code own} options if it is set there, and otherwise from the {@code shared} ones.
    */
   public static Optional<Destination> byDefault(Source source, Options own, Options shared) {
     return of(Destination.DEFAULT, source, key -> own.get(key) != null ? own : shared);
   }
 
-  /** A further destination, for each of its sources. It inherits nothing. */
+  /** Reads a named destination, once for each of its sources. It inherits no setting. */
   public static List<Destination> named(String name, Options options, Map<String, Source> sources) {
     List<String> wanted = TypeList.parse(options.get("SOURCES", "*")).names();
     if (!wanted.contains("*") && (wanted.isEmpty() || !sources.keySet().containsAll(wanted))) {
@@ -59,7 +57,8 @@ public final class Destinations {
     List<Verifier> signers = new ArrayList<>();
     if (holder.apply("AS").choose("AS", List.of("inbox", "provider")).equals("inbox")) {
       signer(holder.apply("KEY"), "KEY").ifPresent(signers::add);
-      // A previous key goes with the key that has replaced it, and not with another source's.
+      // The previous key is read beside the key that replaced it, so that a source with a key of
+      // its own does not inherit the shared previous key.
       Options previous = holder.apply("KEY_PREVIOUS");
       previous =
           previous.get("KEY") == null && previous.get("KEY_PREVIOUS") != null

@@ -13,9 +13,7 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Sends the parcels that it is given, on threads of its own, until the app proves not to be up.
- * First attempts about one object go in the order given, each after the last has ended.
+/** Sends the parcels that it is given, on threads of its own, until the app proves not to be up. First attempts about the same object are made one at a time, in the order given.
  */
 final class Dispatch {
   /** A parcel and its attempt. */
@@ -51,9 +49,7 @@ final class Dispatch {
   private final Runnable whenIdle;
   private final boolean isProbe;
 
-  /**
-   * Fresh events, and those that the operator asks for, go before retries, so that those which keep
-   * failing hold up no other.
+  /** Fresh events, and those that the operator asks for, go before retries, so that events which keep failing delay no others.
    */
   private final Deque<Node> fresh = new ArrayDeque<>();
 

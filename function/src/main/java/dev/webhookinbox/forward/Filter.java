@@ -18,7 +18,7 @@ record Filter(TypeList types) {
   private static final String MONEY = "money";
   private static final String PAYMENT = "payment";
 
-  /** A name that is this few letters from a real type is taken for a slip. */
+  /** A name that is within this many letters of a real type is taken for a typo. */
   private static final int NEAR = 2;
 
   /** No text means every event. */
@@ -44,9 +44,7 @@ record Filter(TypeList types) {
             kind -> event.entries().stream().anyMatch(entry -> entry.kind().equals(kind.label())));
   }
 
-  /**
-   * Each name that matches none of these types, and is nearly one that the filter leaves out; with
-   * that type.
+  /** Finds likely typos. Maps each name that matches no {@code known} type to a type that is spelled nearly like it, and that the filter leaves out.
    */
   Map<String, String> nearMisses(Collection<String> known) {
     List<String> candidates = Stream.concat(known.stream(), Stream.of(MONEY, PAYMENT)).toList();
@@ -74,7 +72,7 @@ record Filter(TypeList types) {
             .anyMatch(end -> Spelling.distance(start, type.substring(0, end)) < NEAR);
   }
 
-  /** As it is stored. */
+  /** The filter as the table {@code destination} stores it. */
   String text() {
     return String.join(" ", types.names());
   }

@@ -86,7 +86,7 @@ public final class Forwarder implements AutoCloseable {
     }
   }
 
-  /** An event of {@code source} has been committed. Never throws. */
+  /** Forwards what is new after an event of {@code source} has been committed. Never throws. */
   public void committed(String source) {
     List<Courier> some = couriersBySource.getOrDefault(source, List.of());
     if (unattended) {
@@ -100,7 +100,7 @@ public final class Forwarder implements AutoCloseable {
     }
   }
 
-  /** Something else in this process may have made events due. */
+  /** Makes every courier look for work, for when something other than a delivery made events due. */
   public void wake() {
     couriers.forEach(Courier::wake);
   }
@@ -112,8 +112,7 @@ public final class Forwarder implements AutoCloseable {
     attend(couriers, deadline, false);
   }
 
-  /**
-   * Returns only when every request that it began has ended, since there may be no CPU afterwards.
+  /** Runs some couriers until the deadline. It returns only when every request that it began has ended, because the host may give the process no CPU afterwards.
    */
   private void attend(List<Courier> some, Instant deadline, boolean forDelivery) {
     if (some.isEmpty()) {
@@ -136,7 +135,7 @@ public final class Forwarder implements AutoCloseable {
     }
   }
 
-  /** While another thread or process does the work, it waits for that. */
+  /** Runs one courier. If another thread or process is doing its work, this waits for that one. */
   private void attend(Courier courier, Courier.Errand errand, boolean forDelivery) {
 
     while (errand.mayStart().getAsBoolean()) {

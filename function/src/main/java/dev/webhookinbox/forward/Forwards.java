@@ -104,8 +104,7 @@ public final class Forwards {
       List<Summary> destinations,
       @JsonFormat(shape = JsonFormat.Shape.STRING) long next) {}
 
-  /**
-   * A name in a destination's types that matches nothing, and the type that it may be a slip for.
+  /** A name in a destination's types that matches nothing, and the type that it may be a typo for.
    */
   public record NearMiss(String destination, String name, String type) {}
 
@@ -144,7 +143,7 @@ public final class Forwards {
     }
   }
 
-  /** A page has all the destinations of its last event, and so may pass {@code limit}. */
+  /** A page lists its last event for every destination, so it may be longer than {@code limit}. */
   public Page list(long after, int limit, Predicate<Summary> wanted) {
     return database.read(
         session -> {
@@ -258,7 +257,7 @@ public final class Forwards {
         session -> session.update(sql, destination.name(), destination.source().name()));
   }
 
-  /** Makes all that waits or has failed due now, with three days more. */
+  /** Makes every waiting or failed event due now, and gives it three more days of retries. */
   public void retry(Destination destination) {
     String sql =
         "UPDATE @forward SET state = 'waiting', due_at = 0, failing_since = NULL WHERE destination"
@@ -267,7 +266,7 @@ public final class Forwards {
         session -> session.update(sql, destination.name(), destination.source().name()));
   }
 
-  /** Gives up an event that is owed. A null matches all. Returns for how many destinations. */
+  /** Gives up an event that is owed, and returns the number of destinations that were owed it. A null source or destination matches all. */
   public int dismiss(
       @Nullable String source, @Nullable String destination, String id, Clock clock) {
     return giveUp(
@@ -307,7 +306,7 @@ public final class Forwards {
         });
   }
 
-  /** Forgets what a destination is owed, of one source or of all. False if it was owed nothing. */
+  /** Removes a destination and all that it is owed, for one source or, with null, for all. Returns false if there was no such destination. */
   public boolean stop(@Nullable String source, String destination) {
     String ours = " = ? AND source = coalesce(CAST(? AS text), source)";
     return giveUp(
@@ -319,7 +318,7 @@ public final class Forwards {
         > 0;
   }
 
-  /** An erased body goes as soon as it is no longer owed. */
+  /** Runs {@code work}, and then drops the erased bodies that were kept only because they were owed. */
   private int giveUp(Database.Work<Integer> work) {
     int count = database.write(work);
     if (database.write(Owed::dropMarkedBodies)) {

@@ -45,7 +45,7 @@ final class Outbox {
    */
   record Outlook(long at, boolean taken, boolean slow) {}
 
-  /** The events of a source after one, in a form that makes any planner use their index. */
+  /** Selects the events {@code i} after the cursor of the destination {@code d}. It is written this way so that both databases use the index on source and sequence number. */
   static final String AFTER = "(i.source, i.seq) > (d.source, d.last_seq) AND i.source <= d.source";
 
   /** The rows of {@code forward} that belong to the destination {@code d}. */
@@ -97,8 +97,7 @@ final class Outbox {
         > 0;
   }
 
-  /**
-   * Turning forwarding on starts from now. Other types apply from now, and what is owed stays so.
+  /** Adds the destination, which is owed events from now on. If it exists with other types, the new types apply from now on, and the events that are already owed stay owed.
    */
   void register(long now) throws SQLException {
     long last = Events.lastSeq(session);
@@ -164,8 +163,7 @@ final class Outbox {
         source);
   }
 
-  /**
-   * Renews the lease or, with an {@code until} of 0, ends it. False if another process has it.
+  /** Saves the cursor and the app's state, and renews the lease or, with an {@code until} of 0, ends it. Returns false, and saves nothing, if another process has the lease.
    *
    * @param slow null to leave that as it is
    */
@@ -191,9 +189,7 @@ final class Outbox {
         > 0;
   }
 
-  /**
-   * An event that the operator has meanwhile dismissed stays so, and one that they have asked for
-   * under a new id stays owed.
+  /** Records the outcomes of some attempts. An event that the operator has dismissed meanwhile stays dismissed, and one that they have asked for under a new id stays owed.
    */
   void settle(List<Dispatch.Ended> ended) throws SQLException {
     record Settled(Parcel parcel, Attempt attempt, Debt debt) {}
@@ -257,7 +253,7 @@ final class Outbox {
             .toList());
   }
 
-  /** The app is back, so what failed while it was away is due, even if its retries had ended. */
+  /** Makes all that failed during the app's outage due now, even if its retries had ended. */
   void hurry(long now) throws SQLException {
     session.update(
         "UPDATE @forward SET state = 'waiting', blame = 'on_trial', due_at = ? WHERE destination ="

@@ -30,7 +30,7 @@ public final class Records {
       @Nullable String lastAnswer,
       @Nullable Instant deliveredAt,
       @JsonIgnore StoredEvent event) {
-    /** Whether the app has had the event, for all that the record can tell. */
+    /** Whether the app has had the event, or the record is too short to rule that out. */
     public boolean mayHaveIt() {
       return deliveredAt != null || state.equals(Debt.State.NO_RECORD.label());
     }
@@ -69,9 +69,7 @@ public final class Records {
             .number("at", Row::at));
   }
 
-  /**
-   * By the destinations' names. An event that is sent again shows as owed, with its earlier
-   * delivery's time.
+  /** Lists an event's state at each destination, in order of their names. An event that is being sent again shows as owed, with the time of its earlier delivery.
    */
   public static List<Item> of(Session session, StoredEvent event) throws SQLException {
     Map<String, Item> items = new TreeMap<>();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param answer why it is not up
  */
 record Standing(State state, long failures, long downSince, long probeAt, @Nullable String answer) {
-  /** So many failures in a row may say more of the app than of the events. A probe then tells. */
+  /** After this many failures in a row the app counts as down, until a probe succeeds. */
   private static final int FAILURES_OF_AN_OUTAGE = 16;
 
   private static final long AFTER_A_REJECTION = 100;
@@ -67,12 +67,12 @@ record Standing(State state, long failures, long downSince, long probeAt, @Nulla
         attempt.summary());
   }
 
-  /** At first, probes look quickly among the untried events for one that the app takes. */
+  /** Whether the outage is so young that probes still try untried events in quick succession, in search of one that the app accepts. */
   boolean isSearching(long now) {
     return now - downSince < SEARCH;
   }
 
-  /** Whether the app was away, and not only failing some events, if it takes one at this time. */
+  /** Whether an app that accepts an event {@code now} was really down, and was not merely failing a few events. */
   boolean wasAnOutage(long now) {
     return state == State.DOWN && now - downSince >= SHORTEST_PAUSE;
   }

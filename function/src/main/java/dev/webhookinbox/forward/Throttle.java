@@ -9,9 +9,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How many requests one app gets at once, and how long each may take. It starts at one, and grows
- * while the answers would come in good time even if the app had only one worker.
+/** Decides how many requests one app gets at once, and how long each may take. The limit starts at one, and grows as long as the answers would come in time even if the app had only one worker.
  */
 final class Throttle {
   /** One request. Times are by {@link System#nanoTime}. */
@@ -19,8 +17,7 @@ final class Throttle {
     /** Ends the request. */
     volatile Runnable cancel = () -> {};
 
-    /**
-     * Whether an earlier request is stuck, perhaps since a kept connection holds the only worker.
+    /** Whether an earlier request is stuck. The cause may be a kept-alive connection that occupies the app's only worker, so this request asks for its connection to be closed.
      */
     final boolean crowded;
 
@@ -30,7 +27,7 @@ final class Throttle {
     /** When the app last answered a request that was ahead of it. */
     private long movedUp = began;
 
-    /** Its time runs from here, since until then the app was busy with others. */
+    /** The timeout runs from here, because until then the app was busy with other requests. */
     private long patientFrom = began;
 
     private Turn(int together, boolean crowded) {
@@ -39,7 +36,7 @@ final class Throttle {
     }
   }
 
-  /** So many requests may hang without keeping others from their turn. */
+  /** This many stuck requests do not count against the limit, so that they block no others. */
   private static final int MAX_STUCK = 8;
 
   private static final long LOOK_AGAIN = TimeUnit.MILLISECONDS.toNanos(100);
@@ -58,7 +55,7 @@ final class Throttle {
     this.timeout = timeout.toNanos();
   }
 
-  /** However long the queue before it, no request takes longer. */
+  /** The longest that a request may take, however often its timeout is restarted. */
   Duration longest() {
     return Duration.ofNanos(timeout * (MAX_STUCK + 2));
   }
@@ -66,7 +63,7 @@ final class Throttle {
   Turn enter() {
     lock.lock();
     try {
-      // One that has just left goes behind those who wait, so that sources take turns.
+      // A worker that finds others waiting waits once too, so that sources take turns.
       for (boolean behind = waiting > 0;
           behind || underWay.size() >= Math.min(most, limit + stuck());
           behind = false) {
@@ -106,7 +103,7 @@ final class Throttle {
     }
   }
 
-  /** Ends the requests whose time is up, and lets go of idle connections while any is stuck. */
+  /** Cancels the requests that have timed out, and closes idle connections while any is stuck. */
   void watch() {
     lock.lock();
     try {
@@ -148,7 +145,8 @@ final class Throttle {
       case UNANSWERED, UNREACHABLE, BUSY -> Math.max(1, limit / 2);
       case TAKEN, REJECTED, GONE, FAILED -> {
         quickest = Math.min(quickest, nanos);
-        // An app that is slow even when alone needs room to show whether it can do two at once.
+        // An app that is slow even with one request is allowed more time, so that it can show
+        // whether it handles two at once.
         long inGoodTime = Math.min(Math.max(timeout / 4, quickest * 9 / 4), timeout * 4 / 5);
         int proven = Math.min(most, together < limit ? limit : limit + 1);
         yield (int) Math.max(1, Math.min(inGoodTime * together / nanos, proven));

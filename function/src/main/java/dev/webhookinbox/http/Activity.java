@@ -14,9 +14,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/**
- * What this instance has answered since it started. In memory, since a refused request must never
- * write.
+/** Counts what this instance has answered since it started. The counts are kept in memory, because a refused request must never write to the database.
  */
 public final class Activity {
   /** One refusal. */
@@ -63,7 +61,7 @@ public final class Activity {
     }
   }
 
-  /** The latest few, newest first. */
+  /** The latest refusals, newest first. */
   public synchronized List<Item> refusals() {
     return List.copyOf(latest);
   }

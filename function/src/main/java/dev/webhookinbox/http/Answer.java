@@ -69,7 +69,7 @@ public final class Answer {
     return new Answer(status, contentType, body, more);
   }
 
-  /** With {@code text} in place of its body. */
+  /** The same answer, with {@code text} in place of its body. */
   public Answer withText(String text) {
     return new Answer(status, "text/plain", out -> out.write(text.getBytes(UTF_8)), headers);
   }
@@ -78,7 +78,7 @@ public final class Answer {
     return status;
   }
 
-  /** For a server of our own. Gives it each header, and returns the body. */
+  /** Passes each header to {@code header} and returns the body, for a server that does not use {@link HttpResponse}. */
   public byte[] render(BiConsumer<String, String> header) throws IOException {
     header.accept("Content-Type", contentType);
     headers.forEach(header);

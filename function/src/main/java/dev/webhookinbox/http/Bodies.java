@@ -17,7 +17,7 @@ public final class Bodies {
   /** The size up to which a body is small. */
   public static final int SMALL_BYTES = 32 << 10;
 
-  /** Leaves the server threads for small bodies, however many large ones trickle in. */
+  /** This limit keeps server threads free for small bodies, however many large ones trickle in. */
   private static final int MAX_LARGE_AT_ONCE = 256;
 
   /** How long a body may take to arrive. */
@@ -38,13 +38,13 @@ public final class Bodies {
     return new Lease();
   }
 
-  /** See {@link #lease}. */
+  /** One request's share of the budget. */
   public final class Lease implements AutoCloseable {
     private int reserved;
 
     private Lease() {}
 
-    /** The buffer grows with the bytes that come, not with those that a header promises. */
+    /** Reads the body. The buffer grows as bytes arrive, so a false length in a header reserves little. */
     public byte[] read(HttpRequest request) throws Refusal {
       long declared = request.getContentLength();
       if (declared > limit) {

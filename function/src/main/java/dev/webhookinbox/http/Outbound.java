@@ -69,15 +69,14 @@ public final class Outbound {
   private final Network network;
   private final ConnectionPool pool = new ConnectionPool(IDLE_CONNECTIONS, 1, TimeUnit.MINUTES);
 
-  /** Each is made on first use, since loading the trusted roots is slow. */
+  /** Each client is made on first use, because loading the trusted roots is slow. */
   private final Map<Network.Route, OkHttpClient> clients = new HashMap<>();
 
   Outbound(Network network) {
     this.network = network;
   }
 
-  /**
-   * A GET if there is no body.
+  /** Sends a POST, or a GET if there is no body.
    *
    * @throws ConnectException if the host cannot be reached, so that nothing was sent
    * @throws IOException if no whole answer came in time; its message holds no URL
@@ -172,7 +171,7 @@ public final class Outbound {
         : target.newBuilder().username("").password("").query(null).toString();
   }
 
-  /** Given in seconds, or as a date. No answer may put us off for more than a day. */
+  /** Reads {@code Retry-After}, which is a number of seconds or a date, and limits it to a day. */
   private static @Nullable Duration retryAfter(Response response) {
     String text = response.header("Retry-After");
     if (text == null) {

@@ -13,9 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Works out what effects and apps hear of one settlement: each cent once, and each key at most
- * once. They follow the provider, so a void changes nothing here.
+/** Works out which entries one settlement announces to effects and apps, so that each cent is announced once and each key at most once. Announcements follow the provider, so a void changes nothing here.
  */
 final class Announcement {
   private final Map<String, Line> before;
@@ -24,7 +22,7 @@ final class Announcement {
   /** For each kind, how much more has been announced than is now due. It may be negative. */
   private final Map<Kind, Long> surplus = new EnumMap<>(Kind.class);
 
-  /** What was announced as a payment, and taken back in silence by an earlier rebook. */
+  /** How much was announced as a payment, and then withdrawn by a rebook, which announces nothing. */
   private long paidAhead;
 
   private final List<Entry> entries = new ArrayList<>(1);
@@ -71,9 +69,7 @@ final class Announcement {
     return announcement.entries;
   }
 
-  /**
-   * An entry is announced by the event that makes it due, or by the first that states it after it
-   * was imported. Money that only moved to it from another key was announced there.
+  /** An entry is announced by the event that makes it due or, if it was imported, by the first event that states it. Money that only moved to this entry from another key is left out, because it was announced under that key.
    */
   private Line announce(Line line, long seq, @Nullable Event event) {
     Entry entry = line.entry();
@@ -105,10 +101,7 @@ final class Announcement {
     return event != null && event.entries().stream().anyMatch(own -> own.key().equals(entry.key()));
   }
 
-  /**
-   * What was announced of these kinds has proved too much or too little. One more entry, of the
-   * first kind or of its reversal, announces the difference. It is in no total. It is never a
-   * payment, so that no order is fulfilled twice.
+  /** Announces a correction if what was announced of these kinds has proved too much or too little. The correction is one more entry, of the first kind or of its reversal, and counts in no total. It is never a payment, so that no order is fulfilled twice.
    */
   private void correct(long seq, Event event, Kind... kinds) {
     long net = 0;

@@ -10,8 +10,7 @@ public record Balance(long id, TotalKey key, Amounts amounts) {
       "SELECT id, source, account, currency, live, gross, refunded, charged_back, returned FROM"
           + " @total";
 
-  /**
-   * Every time zone's days begin on a quarter of an hour, so totals are kept for each of those too.
+  /** Totals are also kept for each quarter of an hour, because every time zone's days begin on one.
    */
   private static final long QUARTER_HOUR_MILLIS = 900_000;
 

@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Changes to a map that is itself left alone. Each is tentative, until it is kept or discarded. */
+/** Changes to a map, kept apart from it. Each change is tentative until it is kept or discarded. */
 public final class Draft<V> {
   private final Map<String, V> stored;
   private final Map<String, V> kept = new LinkedHashMap<>();

@@ -86,7 +86,7 @@ public final class Filing {
     return named;
   }
 
-  /** Moves what was waiting under one of a payment's ids to that payment. */
+  /** Moves the observations that were waiting under one of a payment's ids to that payment. */
   private void join(Payment waiting, String home) {
     if (!isPaid(waiting.observations())) {
       for (Observed observed : waiting.observed()) {

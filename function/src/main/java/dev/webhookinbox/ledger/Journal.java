@@ -32,13 +32,10 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The ways in which observations come and go. Each changes some payments in memory and hands them
- * to a {@link Recording}. The result is tentative until {@link #finish}, and there is no I/O.
+/** Adds, replaces and withdraws observations. Each operation changes some payments in memory and hands them to a {@link Recording}. The result is tentative until {@link #finish}, and there is no I/O.
  */
 public final class Journal {
-  /**
-   * What an event came to.
+  /** The result of booking one event.
    *
    * @param payment the reference of its payment; null if it speaks of none
    * @param announced what effects and apps hear of it
@@ -46,10 +43,10 @@ public final class Journal {
    */
   public record Booked(@Nullable String payment, List<Entry> announced, boolean changed) {}
 
-  /** A line as it is stored, if it is, and as it will be in this version of its payment. */
+  /** A line as it is stored (null if it is new), and as it will be in this version of its payment. */
   public record Revision(@Nullable Line before, Line after, long version) {}
 
-  /** What was waiting under an id has joined the payment with this reference. */
+  /** Notes that the observations waiting under {@code id} have joined the payment {@code reference}. */
   record Joined(String source, String id, String reference) {}
 
   final Draft<Payment> payments;
@@ -63,7 +60,7 @@ public final class Journal {
 
   final long closedUntil;
 
-  /** For each id, the other payments that have known it. Some may have forgotten it since. */
+  /** For each id, the payments of another reference that mention it, or once did. */
   private final Map<String, Set<String>> index = new HashMap<>();
 
   private final long lastChangeId;
@@ -83,8 +80,7 @@ public final class Journal {
     }
   }
 
-  /**
-   * Adds what a new event says. One that contradicts the ledger, or overflows a total, is refused.
+  /** Adds a new event's observations. Refuses an event that contradicts the ledger or overflows a total.
    */
   public Booked receive(long seq, Event event) throws Refusal {
     for (Observation observation : event.observations()) {
@@ -161,7 +157,7 @@ public final class Journal {
     return homes;
   }
 
-  /** Events with no body keep what other settings made of them, such as a cancellation's refund. */
+  /** Refuses a rebook that would leave a refund without its payment. That can happen because an event with no body keeps the observations that earlier settings gave it, such as a cancellation's refund. */
   private static void checkStillPaid(Payment was, Payment now) throws Refusal {
     if (was.sum(Kind.PAYMENT) > 0
         && now.sum(Kind.PAYMENT) == 0
@@ -212,7 +208,7 @@ public final class Journal {
     return null;
   }
 
-  /** Why an event under a known id may be more than a retry. Null if it is no more than that. */
+  /** Says why an event under a known id may be more than a retry, or returns null if it is only a retry. */
   public @Nullable String doubtAboutRetry(Event event) {
     for (Observation observation : event.context().observations()) {
       if (observation instanceof Attempted attempt && mayBeSecond(attempt, paymentOf(event))) {
@@ -262,7 +258,7 @@ public final class Journal {
         said.isEmpty() ? "" : new Filing(this, event.source()).homeOf(said.get(0), event));
   }
 
-  /** One of which nothing is stored has no observations and no lines. */
+  /** Returns an empty payment, with no observations and no lines, if nothing is stored of it. */
   public Payment payment(String source, String reference) {
     Payment payment = payments.get(Payment.key(source, reference));
     return payment != null ? payment : Payment.unknown(source, reference);
@@ -288,7 +284,7 @@ public final class Journal {
     return revisions;
   }
 
-  /** Any other payment that has a line under one of these payments' ids is settled with them. */
+  /** Settles these payments, together with any other payment that has a line under one of their ids. */
   private List<Entry> record(
       Collection<Payment> revised, Cause cause, long seq, @Nullable Event event) throws Refusal {
     Map<String, Payment> all = new LinkedHashMap<>();

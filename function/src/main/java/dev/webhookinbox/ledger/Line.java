@@ -92,7 +92,7 @@ public record Line(
     return counts() ? Amounts.of(entry) : Amounts.ZERO;
   }
 
-  /** As its event announced it; empty if that had nothing to announce of it. */
+  /** The line with the amount that was announced, or empty if none of it was announced. */
   public Optional<Line> asAnnounced() {
     return announced == null || (announced == 0 && entry.money().minorUnits() > 0)
         ? Optional.empty()
@@ -112,7 +112,7 @@ public record Line(
     return new Line(seq, entry, announced, standing, note, labels);
   }
 
-  /** Void for this reason or, with none, counted. */
+  /** The same line, void for this reason or, if {@code why} is null, counted. */
   Line voided(@Nullable String why) {
     return new Line(
         seq, entry, announced, why == null ? Standing.COUNTED : Standing.VOID, why, labels);

@@ -29,7 +29,7 @@ final class Observations {
           .thenComparing(Figure::live)
           .thenComparing(Figure::account, nullsLast(naturalOrder()));
 
-  /** The text of a record settles what its figure leaves equal. */
+  /** Observations with equal figures are ordered by their text, so that the order is total. */
   private static final Comparator<Observation> ORDER =
       comparing(Observation::figure, EARLIEST_FIRST).thenComparing(Observation::toString);
 
@@ -72,7 +72,7 @@ final class Observations {
     return figures;
   }
 
-  /** Whether they tell of one movement of money at most, and otherwise only of labels. */
+  /** Whether the observations are at most one movement of money, and otherwise only labels. */
   boolean isOneMovement() {
     int movements = 0;
     for (Observation observation : observations) {
@@ -88,7 +88,7 @@ final class Observations {
     return !all(type).isEmpty();
   }
 
-  /** Each sum once, earliest first, and in the form that says the most about the sum before it. */
+  /** Each running sum once, earliest first. Of two observations of one sum, the one with the greater sum before it is kept. */
   List<RefundedSoFar> runningSums() {
     Map<String, RefundedSoFar> sums = new LinkedHashMap<>();
     for (RefundedSoFar sum : all(RefundedSoFar.class)) {
@@ -119,14 +119,14 @@ final class Observations {
     return win != null && win.figure().at().isAfter(loss.figure().at());
   }
 
-  /** Whether the refund's time is one of receipt, so that it may have been made days before. */
+  /** Whether the refund is dated by its receipt, in which case it may have been made days earlier. */
   boolean isDatedByReceipt(Entry refund) {
     return datedByReceipt.stream()
         .anyMatch(
             each -> each.reference().equals(refund.reference()) && each.at().equals(refund.at()));
   }
 
-  /** Of each label, the latest that an event gave. An order that is a second choice comes last. */
+  /** The latest value that an event gave for each label. A second choice is used only where no other event gave a value. */
   Labels labels() {
     List<BelongsTo> given = all(BelongsTo.class);
     given.sort(comparing(each -> !each.secondChoice()));

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * due and what is booked. Receiving, sync, {@code rebook}, {@code void} and dry runs all end here.
  */
 final class Recording {
-  /** The lines of those payments by key, as they were and as they will be. None ever goes. */
+  /** The payments' lines by key, as they were and as they will be. A line is never removed. */
   private final Map<String, Line> before = new LinkedHashMap<>();
 
   private final Map<String, Line> after = new LinkedHashMap<>();
@@ -104,7 +104,7 @@ final class Recording {
     before.forEach((key, was) -> after.computeIfAbsent(key, any -> was.withdrawn()));
   }
 
-  /** What an earlier version booked only gains labels, and follows a void or its undoing. */
+  /** The lines that an earlier version booked change only in their labels and in whether they are void. */
   private void keepAsBooked(Payment payment, Labels labels) {
     Entries was = journal.payment(payment.source(), payment.reference()).settle();
     Entries now = payment.settle();
@@ -128,9 +128,7 @@ final class Recording {
     return latest;
   }
 
-  /**
-   * A void follows its money. If a void entry shrinks as others of its kind appear, as a running
-   * sum does when its refunds arrive, those become void. Returns whether any did.
+  /** Makes a void follow its money. If a void entry shrinks while others of its kind appear, as a running sum does when its refunds arrive, the new entries become void. Returns whether any did.
    */
   private boolean passOnVoids() {
     boolean any = false;
@@ -158,7 +156,7 @@ final class Recording {
     return any;
   }
 
-  /** A void cannot follow its money into a part of an entry, as when captures become one sum. */
+  /** Refuses a rebook that would make void money count again as a part of another entry, as when several captures become one sum. */
   private void checkThatVoidsHold() throws Refusal {
     for (Line was : before.values()) {
       Entry.Kind kind = was.entry().kind();
@@ -182,8 +180,7 @@ final class Recording {
         .sum();
   }
 
-  /**
-   * Another amount is one change. Another time or total is two: out of the old, and into the new.
+  /** Appends the changes for one line. A new amount is one change. A new time or total is two: one out of the old, and one into the new.
    */
   private void record(@Nullable Line was, Line now, Change.Cause cause) throws Refusal {
     long amount = now.counts() ? now.dueAmount() : 0;

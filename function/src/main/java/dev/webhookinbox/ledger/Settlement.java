@@ -41,10 +41,10 @@ import org.jspecify.annotations.Nullable;
  * result.
  */
 final class Settlement {
-  /** What was not captured is released by the capture itself. */
+  /** A capture releases the uncaptured rest at once, so a release is dated this close to it. */
   private static final Duration WITH_THE_CAPTURE = Duration.ofMinutes(1);
 
-  /** A running sum is sent as the refund that causes it is made. */
+  /** A running sum is sent when the refund that causes it is made, so the two are this close. */
   private static final Duration WITH_ITS_SUM = Duration.ofHours(1);
 
   /** How long a provider retries a delivery, and so how late a time of receipt can be. */
@@ -163,7 +163,7 @@ final class Settlement {
     }
   }
 
-  /** The first refund of exactly what a capture left, made with that capture, moved no money. */
+  /** Drops the first refund that is exactly what a capture left over and was made with that capture. It released the rest of the authorisation, and moved no money. */
   private void dropTheRelease() {
     List<Figure> left = said.figures(LeftUncaptured.class);
     said.figures(MayBeRelease.class).stream()
@@ -182,9 +182,7 @@ final class Settlement {
         && Duration.between(rest.at(), refund.at()).abs().compareTo(WITH_THE_CAPTURE) <= 0;
   }
 
-  /**
-   * It reverses the refund that it names, or else the latest one of its amount before it that has
-   * not been reversed yet.
+  /** A refund that is called off is reversed. It is the refund that the observation names, or else the latest earlier refund of the same amount that has not been reversed yet.
    */
   private void reverseRefundsCalledOff() {
     for (Figure off : said.figures(RefundCalledOff.class)) {
@@ -205,11 +203,7 @@ final class Settlement {
         && !hasFailed(Figure.of(refund));
   }
 
-  /**
-   * A running sum makes due whatever it has beyond the refunds that were made by then. The step
-   * from the sum before it moved at its own time, unless a refund of that size is known from then.
-   * The rest is older, and is dated as early as it can have moved. If the payment is not in the
-   * ledger, the rest of its first sum was refunded before the inbox existed, and is not due.
+  /** A running sum makes due whatever it has beyond the refunds that are known up to its time. Its step, which is its increase over the sum before it, is dated at the sum's own time, unless a known refund accounts for that step. The rest is older, and is dated as early as it can have moved. If the payment is not in the ledger, the rest of its first sum was refunded before the inbox existed, and is not due.
    */
   private void fillInRunningSums() {
     List<RefundedSoFar> sums = said.runningSums();
@@ -238,7 +232,7 @@ final class Settlement {
     }
   }
 
-  /** For each refund that is the step of a sum, by its reference, the position of that sum. */
+  /** Maps the reference of each refund that accounts for a sum's step to the position of that sum. */
   private Map<String, Integer> causesOf(List<RefundedSoFar> sums, List<Entry> refunds) {
     Map<String, Integer> causedSum = new HashMap<>();
     for (int i = 0; i < sums.size(); i++) {
@@ -266,10 +260,7 @@ final class Settlement {
         && (failure == null || !failure.at().isBefore(at));
   }
 
-  /**
-   * A return reverses its dispute's chargeback, in whole or in part. If none is known, one of the
-   * same size is due as well. A further return gives no more than is left of the chargeback, and a
-   * second chargeback takes no more than was returned of a known first.
+  /** A return reverses its dispute's chargeback, in whole or in part. If no chargeback is known, one of the same size is due as well. A further return gives back no more than is left of the chargeback. A second chargeback takes no more than was returned of the first, if that is known.
    */
   private void returnAndRetakeChargebacks() {
     List<Entry> stated = due.all(CHARGEBACK);
@@ -348,9 +339,7 @@ final class Settlement {
         && !(verdict.won() && chargeback.at().isAfter(verdict.figure().at()));
   }
 
-  /**
-   * A provider may pay a lost dispute out as a refund. A refund of what the dispute took is that
-   * same money if it was made during the dispute, or later when the payment had not that much left.
+  /** A provider may pay a lost dispute out as a refund. A refund of the chargeback's amount is taken for that same money, and dropped, if it was made during the dispute, or later if the payment would otherwise be overdrawn.
    */
   private void dropTheRefundThatPaidALoss(DisputeDecided verdict) {
     Entry taken = due.get(CHARGEBACK, verdict.figure().reference());

@@ -2,7 +2,7 @@ package dev.webhookinbox.signature;
 
 import java.util.List;
 
-/** What makes a signature. */
+/** The algorithms with which a sender may sign. */
 public enum Algorithm {
   SHA256("HmacSHA256", 32),
   SHA512("HmacSHA512", 64),

@@ -54,7 +54,7 @@ public record Diagnosis(boolean authentic, List<String> findings) {
         }
       }
     }
-    // Compressed bytes cannot be made again, so this is a suspicion.
+    // The compressed bytes cannot be rebuilt and tested, so this finding is only a suspicion.
     boolean unpacked =
         delivery.header("Content-Encoding").stream()
                 .anyMatch(value -> value.toLowerCase(Locale.ROOT).contains("gzip"))

@@ -16,13 +16,13 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
-/** A sender's public key, and its private half too where we play the sender. */
+/** A sender's public key, with its private key too if we sign as that sender. */
 final class Ed25519Key implements Key {
   private static final String NAME = Algorithm.ED25519.jdkName;
   private static final int KEY_BYTES = 32;
   private static final byte[] X509_PREFIX = HexFormat.of().parseHex("302a300506032b6570032100");
 
-  /** Each candidate costs a pass over the body, and anyone can send candidates. */
+  /** Each signature costs a pass over the body, and anyone can send them, so their number is limited. */
   private static final int MAX_SIGNATURES = 4;
 
   private final PublicKey publicKey;
@@ -68,7 +68,7 @@ final class Ed25519Key implements Key {
           return true;
         }
       } catch (SignatureException e) {
-        // Not a point on the curve: wrong like any other wrong signature.
+        // The signature is not a point on the curve, which makes it simply a wrong one.
       }
     }
     return false;

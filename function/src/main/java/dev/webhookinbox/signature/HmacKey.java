@@ -36,7 +36,7 @@ final class HmacKey implements Key {
     return matched;
   }
 
-  /** Finding a provider is slow, the first time above all, so it waits for the first use. */
+  /** Finding a JCA provider is slow, above all the first time, so it is done once, on first use. */
   private Mac newMac() throws GeneralSecurityException {
     Mac keyed = prototype;
     if (keyed == null) {

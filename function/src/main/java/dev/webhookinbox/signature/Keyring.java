@@ -5,8 +5,7 @@ import dev.webhookinbox.event.Problem.Code;
 import dev.webhookinbox.event.Refusal;
 import java.util.List;
 
-/**
- * What a source accepts.
+/** The keys and the time window with which a source accepts deliveries.
  *
  * @param verifiers for the current secret, then for the previous one if there is one
  */

@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** A recipe and a key: it follows the one with the other, both to verify and to sign. */
+/** Verifies and signs deliveries by one recipe, with one key. */
 final class Signer implements Verifier {
   private static final Pattern KEY_PREFIX = Pattern.compile("^wh(sec|pk|sk)_");
   private static final Pattern PLACEHOLDER_EDGE = Pattern.compile("(?=\\{)|(?<=})");
@@ -122,7 +122,7 @@ final class Signer implements Verifier {
     List<byte[]> signatures = new ArrayList<>(1);
     for (String text : header.values(delivery)) {
       byte[] bytes = encoding.decode(text);
-      // The decoder overlooks spare bits in base64's last character; we do not.
+      // The decoder ignores the spare bits in base64's last character, so we check them here.
       if (bytes != null
           && bytes.length == length
           && (encoding == Encoding.HEX || encoding.encode(bytes).startsWith(text))) {

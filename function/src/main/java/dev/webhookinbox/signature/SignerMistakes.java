@@ -92,7 +92,7 @@ final class SignerMistakes {
     try {
       guesses.add(recipe.and(new Signer(recipe.value(), secret)));
     } catch (GeneralSecurityException e) {
-      // This secret is no key under this rule, so the sender cannot have used it so.
+      // The secret is not a valid key under this recipe, so the sender cannot have used it.
     }
   }
 }

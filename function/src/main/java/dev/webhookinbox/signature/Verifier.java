@@ -6,7 +6,7 @@ import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** One way of signing, with one key. Nothing that it says shows the key, or a right signature. */
+/** One way of signing, with one key. None of its messages reveals the key or a right signature. */
 public interface Verifier {
   /** Whether the delivery is signed with this key. Refuses one that has no signature to check. */
   boolean matches(Delivery delivery) throws Refusal;
@@ -16,8 +16,7 @@ public interface Verifier {
     return OptionalLong.empty();
   }
 
-  /**
-   * The same delivery, made authentic at its time of receipt.
+  /** Returns the same delivery, signed as of its time of receipt.
    *
    * @param id for a sender that signs an id outside the body
    * @throws GeneralSecurityException if this key cannot sign
@@ -29,7 +28,7 @@ public interface Verifier {
     return false;
   }
 
-  /** What a sender may have used in place of this, by mistake. */
+  /** The verifiers that match what a sender may have used by mistake in place of this one. */
   default List<Guess<Verifier>> mistakes() {
     return List.of();
   }
