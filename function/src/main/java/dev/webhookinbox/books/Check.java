@@ -48,7 +48,10 @@ public final class Check {
   private static final int MAX_FAULTS = 100;
   private static final int STEP_PAYMENTS = 1000;
 
-  /** The ledger is read in order of time, and the sums so far are compared and dropped whenever this many are in memory. */
+  /**
+   * The ledger is read in order of time, and the sums so far are compared and dropped whenever this
+   * many are in memory.
+   */
   private static final int STRETCH = 20_000;
 
   private final Session session;
@@ -137,7 +140,10 @@ public final class Check {
     return sums;
   }
 
-  /** Settles every payment that has a row of its own. Any other payment is just its one entry, so it cannot differ. */
+  /**
+   * Settles every payment that has a row of its own. Any other payment is just its one entry, so it
+   * cannot differ.
+   */
   private void settleAgain() throws SQLException {
     String sql =
         "SELECT DISTINCT reference FROM @inbox_payment WHERE reference > ?"

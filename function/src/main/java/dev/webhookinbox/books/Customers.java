@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the provider's id of the customer who has a given email address. */
 final class Customers {
-  /** Pairs of JSON pointers within one object: to a customer's address, and to that customer's id. */
-  private static final List<List<String>> BESIDE =
+  /**
+   * Pairs of JSON pointers within one object: to a customer's address, and to that customer's id.
+   */
+  private static final List<List<String>> ADDRESS_AND_ID =
       List.of(
           List.of("/customer_email", "/customer"),
           List.of("/customer_details/email", "/customer"),
@@ -48,7 +50,7 @@ final class Customers {
         && CUSTOMER_ID.matcher(node.at("/id").asText()).matches()) {
       ids.add(node.at("/id").asText());
     }
-    for (List<String> places : BESIDE) {
+    for (List<String> places : ADDRESS_AND_ID) {
       JsonNode id = node.at(places.get(1));
       if (node.at(places.get(0)).asText().equalsIgnoreCase(address)
           && id.isValueNode()

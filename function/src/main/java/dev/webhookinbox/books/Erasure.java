@@ -25,17 +25,23 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Drops the bodies that hold some text, and blanks each order, customer and app's answer that holds it. If the text is an email address, a first pass finds the customers who have that address, and their ids are erased too.
+/**
+ * Drops the bodies that hold some text, and blanks each order, customer and app's answer that holds
+ * it. If the text is an email address, a first pass finds the customers who have that address, and
+ * their ids are erased too.
  */
 public final class Erasure {
-  /** The form of a cursor. Its parts are the pass ({@code c} finds customers, {@code e} erases), the last event passed, and the events in which customers were found.
+  /**
+   * The form of a cursor. Its parts are the pass ({@code c} finds customers, {@code e} erases), the
+   * last event passed, and the events in which customers were found.
    */
   public static final Pattern CURSOR =
       Pattern.compile("([ce])([0-9]{1,18})((?:-[0-9]{1,18}){0,100})");
 
   public static final String START = "c0";
 
-  /** The places that hold the text, within one step.
+  /**
+   * The places that hold the text, within one step.
    *
    * @param payments their references, by {@link Payment#key}
    */
@@ -53,7 +59,10 @@ public final class Erasure {
   private final Set<String> customers = new TreeSet<>();
   private final ErasureReport report = new ErasureReport();
 
-  /** The events that tie the address to a customer's id. Their bodies are dropped last, so that an erasure that is cut short can find the customers again. */
+  /**
+   * The events that tie the address to a customer's id. Their bodies are dropped last, so that an
+   * erasure that is cut short can find the customers again.
+   */
   private final Set<Long> links = new TreeSet<>();
 
   /** Unless {@code anywhere}, the text must be a whole value. */
@@ -73,9 +82,9 @@ public final class Erasure {
     }
     long last = database.read(Events::lastSeq);
     long next = Long.parseLong(cursor.group(2));
-    boolean following = text.contains("@") && cursor.group(1).equals("c");
+    boolean findingCustomers = text.contains("@") && cursor.group(1).equals("c");
     List<Long> known = Stream.of(cursor.group(3).split("-")).skip(1).map(Long::valueOf).toList();
-    known.forEach(seq -> database.read(session -> follow(session, seq - 1, seq)));
+    known.forEach(seq -> database.read(session -> findCustomers(session, seq - 1, seq)));
     HeldDeliveries deliveries = new HeldDeliveries(database);
     for (HeldDeliveries.Item item : heldWithText()) {
       deliveries
@@ -87,11 +96,13 @@ public final class Erasure {
       long upTo = Math.min(last, from + STEP_EVENTS);
       if (from < last) {
         next =
-            following ? database.read(session -> follow(session, from, upTo)) : erase(from, upTo);
-        progress.report(following ? "finding the customer" : "erasing", next, last);
+            findingCustomers
+                ? database.read(session -> findCustomers(session, from, upTo))
+                : erase(from, upTo);
+        progress.report(findingCustomers ? "finding the customer" : "erasing", next, last);
       }
-      if (following && next >= last) {
-        following = false;
+      if (findingCustomers && next >= last) {
+        findingCustomers = false;
         next = 0;
       }
     } while (next < last && Instant.now().isBefore(deadline));
@@ -102,24 +113,24 @@ public final class Erasure {
     }
     boolean scrubbed = dryRun || database.scrub();
     String place =
-        (following ? "c" : "e")
+        (findingCustomers ? "c" : "e")
             + next
             + (complete ? "" : links.stream().map(seq -> "-" + seq).collect(Collectors.joining()));
     return report.summary(customers, dryRun, !scrubbed, complete, place);
   }
 
   /** Notes the customers that these events show, and returns the last event that it has passed. */
-  private long follow(Session session, long after, long upTo) throws SQLException {
-    Portion portion = Portion.between(session, after, upTo);
-    for (long seq : portion.seqs()) {
-      byte[] body = portion.bodies().get(seq);
+  private long findCustomers(Session session, long after, long upTo) throws SQLException {
+    BodyPage page = BodyPage.between(session, after, upTo);
+    for (long seq : page.seqs()) {
+      byte[] body = page.bodies().get(seq);
       if (links.size() < MAX_LINKS
           && searches.get(0).isIn(body)
           && add(Customers.withAddress(text, body))) {
         links.add(seq);
       }
     }
-    return portion.last();
+    return page.last();
   }
 
   private boolean add(Set<String> ids) {
@@ -141,10 +152,8 @@ public final class Erasure {
   }
 
   private long find(Session session, long after, long upTo, Matches matches) throws SQLException {
-    Portion portion = Portion.between(session, after, upTo);
-    portion.seqs().stream()
-        .filter(seq -> isIn(portion.bodies().get(seq)))
-        .forEach(matches.bodies::add);
+    BodyPage page = BodyPage.between(session, after, upTo);
+    page.seqs().stream().filter(seq -> isIn(page.bodies().get(seq))).forEach(matches.bodies::add);
     String range = " WHERE seq > ? AND seq <= ?";
     session.scan(
         "SELECT seq, alias, id, sender_id, concerns FROM @inbox" + range,
@@ -156,7 +165,7 @@ public final class Erasure {
               isIn(row.getString(3)) || isIn(row.getString(4)) || isIn(row.getString(5)) ? 1 : 0;
         },
         after,
-        portion.last());
+        page.last());
     for (String table : List.of("@ledger", "@inbox_observation")) {
       session.scan(
           "SELECT source, coalesce(payment, reference), order_id, customer, invoice FROM "
@@ -172,9 +181,9 @@ public final class Erasure {
             report.ids += isIn(row.getString(5)) ? 1 : 0;
           },
           after,
-          portion.last());
+          page.last());
     }
-    return portion.last();
+    return page.last();
   }
 
   /** A body that an app is owed is marked instead, and goes once it has been sent or dismissed. */
@@ -240,7 +249,10 @@ public final class Erasure {
         observed.seq(), new BelongsTo(belongs.figure(), left, belongs.secondChoice()));
   }
 
-  /** Erases the text from held deliveries and apps' answers. A held delivery loses its body and keeps its row, because it may be a payment that was never applied. */
+  /**
+   * Erases the text from held deliveries and apps' answers. A held delivery loses its body and
+   * keeps its row, because it may be a payment that was never applied.
+   */
   private void eraseBeyondEvents() {
     List<HeldDeliveries.Item> held = heldWithText();
     List<String> answers = withText("SELECT answer FROM @forward WHERE answer <> ''");

@@ -15,7 +15,8 @@ public final class ErasureReport {
    */
   public record Item(String source, String id, String type, boolean owed) {}
 
-  /** The places that held the text, among those that one call looked at.
+  /**
+   * The places that held the text, among those that one call looked at.
    *
    * @param bodies of applied events, those that are {@code owed} included
    * @param held deliveries, which the call that completes it looks at

@@ -79,10 +79,10 @@ public final class Events {
           boolean cutShort = seqs.size() == query.limit();
           Map<Long, byte[]> bodies = Map.of();
           if (query.withBodies()) {
-            Portion portion = Portion.of(session, seqs);
-            cutShort |= portion.seqs().size() < seqs.size();
-            seqs = portion.seqs();
-            bodies = portion.bodies();
+            BodyPage page = BodyPage.of(session, seqs);
+            cutShort |= page.seqs().size() < seqs.size();
+            seqs = page.seqs();
+            bodies = page.bodies();
           }
           List<StoredEvent> events = new ArrayList<>();
           for (StoredEvent event : load(session, seqs)) {
@@ -140,7 +140,10 @@ public final class Events {
                 "SELECT bytes FROM @body WHERE seq = ?", row -> row.getBytes(1), event.seq()));
   }
 
-  /** The first thousand event types that have arrived. The query skips from one to the next in their index, and so reads no events. */
+  /**
+   * The first thousand event types that have arrived. The query skips from one to the next in their
+   * index, and so reads no events.
+   */
   public static List<String> types(Session session) throws SQLException {
     return session.list(
 """
@@ -166,7 +169,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
     List<Long> matches = new ArrayList<>();
     for (long seq : query.newest() ? found.events.descendingSet() : found.events) {
       if (seq > range.after && seq <= range.upTo && matches.size() < query.limit()) {
-        sift(session, filter(session, query, new Range(seq - 1, seq), 1), query, matches);
+        addContaining(session, filter(session, query, new Range(seq - 1, seq), 1), query, matches);
       }
     }
     return matches;
@@ -182,7 +185,7 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
           database.read(
               session -> {
                 List<Long> seqs = filter(session, query, rest, SCAN_STEP);
-                sift(session, seqs, query, matches);
+                addContaining(session, seqs, query, matches);
                 return seqs;
               });
       if (step.isEmpty()) {
@@ -237,20 +240,20 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
   }
 
   /** Adds those of {@code seqs} whose body has the query's text, if it has one. */
-  private static void sift(Session session, List<Long> seqs, Query query, List<Long> matches)
-      throws SQLException {
+  private static void addContaining(
+      Session session, List<Long> seqs, Query query, List<Long> matches) throws SQLException {
     if (query.containing() == null) {
       matches.addAll(seqs);
       return;
     }
     TextSearch search = new TextSearch(query.containing());
     for (int done = 0; done < seqs.size(); ) {
-      Portion portion = Portion.of(session, seqs.subList(done, seqs.size()));
-      portion.seqs().stream()
-          .filter(seq -> search.isIn(portion.bodies().get(seq)))
+      BodyPage page = BodyPage.of(session, seqs.subList(done, seqs.size()));
+      page.seqs().stream()
+          .filter(seq -> search.isIn(page.bodies().get(seq)))
           .limit(query.limit() - matches.size())
           .forEach(matches::add);
-      done += portion.seqs().size();
+      done += page.seqs().size();
     }
   }
 }

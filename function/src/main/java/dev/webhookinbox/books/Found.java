@@ -50,7 +50,10 @@ public final class Found {
   private final Session session;
   private final List<Payment> payments = new ArrayList<>();
 
-  /** Looks {@code text} up. If it is an event's own id, the result has that event and its payment's entries, and not the payment's other events. */
+  /**
+   * Looks {@code text} up. If it is an event's own id, the result has that event and its payment's
+   * entries, and not the payment's other events.
+   */
   Found(Session session, String text) throws SQLException {
     this.session = session;
     String id = text.replaceFirst(ENTRY_KEY, "");

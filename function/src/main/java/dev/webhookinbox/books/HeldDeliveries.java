@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The authentic deliveries that were not applied. */
 public final class HeldDeliveries {
-  /** One held delivery.
+  /**
+   * One held delivery.
    *
    * @param eventId null if it could not be read; likewise {@code type}
    */
@@ -108,7 +109,10 @@ public final class HeldDeliveries {
     database.change(session -> session.update("DELETE FROM @held WHERE id = ?", id));
   }
 
-  /** Finds the held deliveries that have one of {@code texts} as their event's id, or in their body or headers. */
+  /**
+   * Finds the held deliveries that have one of {@code texts} as their event's id, or in their body
+   * or headers.
+   */
   public static List<Item> search(
       Session session, @Nullable String source, List<String> texts, int limit) throws SQLException {
     List<TextSearch> searches = texts.stream().map(TextSearch::new).toList();

@@ -107,7 +107,9 @@ public final class Ledger {
         lines.isEmpty() ? query.after() : cursor(lines.get(lines.size() - 1)));
   }
 
-  /** The cursor replaces one end of the period, so that the scan of the index starts at the cursor. */
+  /**
+   * The cursor replaces one end of the period, so that the scan of the index starts at the cursor.
+   */
   private static Conditions conditions(Query query) {
     String[] cursor = query.after().split(":", 4);
     long at = Long.parseLong(cursor[0]);
@@ -130,7 +132,9 @@ public final class Ledger {
             cursor[3]);
   }
 
-  /** Takes the entry out of the totals or, if {@code reason} is null, puts it back. Returns the entry as it is afterwards, or empty if there is no such entry.
+  /**
+   * Takes the entry out of the totals or, if {@code reason} is null, puts it back. Returns the
+   * entry as it is afterwards, or empty if there is no such entry.
    */
   public Optional<StoredEntry> setVoid(String key, @Nullable String reason, Clock clock) {
     return database.write(

@@ -8,7 +8,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
-/** An index from payments to the stored events that bear on them by today's rules, for the links that the database does not have yet. A rebook needs all of it before it starts on any payment, and a dry run may not write it down. So it is kept in memory, at eight bytes a link, and a server keeps it from one call to the next.
+/**
+ * An index from payments to the stored events that bear on them by today's rules, for the links
+ * that the database does not have yet. A rebook needs all of it before it starts on any payment,
+ * and a dry run may not write it down. So it is kept in memory, at eight bytes a link, and a server
+ * keeps it from one call to the next.
  */
 final class Links {
   /** A link has an event's {@code seq} in this many low bits, and the hash of an id in the rest. */

@@ -20,7 +20,9 @@ public final class Owed {
 
   private Owed() {}
 
-  /** Drops the bodies that {@code erase} has marked and that are no longer owed. Returns whether there were any.
+  /**
+   * Drops the bodies that {@code erase} has marked and that are no longer owed. Returns whether
+   * there were any.
    */
   public static boolean dropMarkedBodies(Session session) throws SQLException {
     List<Long> free =

@@ -25,7 +25,11 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Replaces the observations of stored events with what their bodies say under today's rules. It goes through the events in order, and rebooks a whole payment when it reaches that payment's first event. No step depends on the writes of an earlier one, so a dry run, which only leaves the writes out, gives the same report.
+/**
+ * Replaces the observations of stored events with what their bodies say under today's rules. It
+ * goes through the events in order, and rebooks a whole payment when it reaches that payment's
+ * first event. No step depends on the writes of an earlier one, so a dry run, which only leaves the
+ * writes out, gives the same report.
  */
 public final class Rebook {
   private static final int STEP_EVENTS = 500;
@@ -85,8 +89,11 @@ public final class Rebook {
                         && group.events().firstKey() <= seqs.get(seqs.size() - 1))
             .toList();
     if (!groups.isEmpty()) {
-      Database.Work<Journal> mend = session -> mend(session, groups, dryRun, report);
-      (dryRun ? database.read(mend) : database.write(mend)).revisions().forEach(report::revised);
+      Database.Work<Journal> rebookGroups =
+          session -> rebookGroups(session, groups, dryRun, report);
+      (dryRun ? database.read(rebookGroups) : database.write(rebookGroups))
+          .revisions()
+          .forEach(report::revised);
     }
     return seqs.isEmpty() ? last : seqs.get(seqs.size() - 1);
   }
@@ -98,7 +105,8 @@ public final class Rebook {
         after);
   }
 
-  private Journal mend(Session session, List<Group> groups, boolean dryRun, RebookReport report)
+  private Journal rebookGroups(
+      Session session, List<Group> groups, boolean dryRun, RebookReport report)
       throws SQLException {
     List<Reread> all = groups.stream().flatMap(group -> group.events().values().stream()).toList();
     Payments wanted =
@@ -132,7 +140,10 @@ public final class Rebook {
     return journal;
   }
 
-  /** Updates the payment, alias and seal that are stored with each event, so that {@code find} and the guard against replays treat it like a newly received one. */
+  /**
+   * Updates the payment, alias and seal that are stored with each event, so that {@code find} and
+   * the guard against replays treat it like a newly received one.
+   */
   private static void index(Session session, List<Reread> events, Map<Long, String> payments) {
     List<Reread> moved = new ArrayList<>(events);
     moved.removeIf(

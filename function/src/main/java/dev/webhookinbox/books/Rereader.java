@@ -25,7 +25,9 @@ record Rereader(Map<String, Source> sources) {
       return requireNonNull(event);
     }
 
-    /** The references of the payment that the event is stored with, and of the one it names today. */
+    /**
+     * The references of the payment that the event is stored with, and of the one it names today.
+     */
     List<String> payments() {
       return Stream.of(stored.concerns(), requireEvent().context().payment())
           .filter(Objects::nonNull)
@@ -33,21 +35,24 @@ record Rereader(Map<String, Source> sources) {
     }
   }
 
-  /** Skips events that have no body. It also skips native events, because their protocol is ours and has not changed. */
+  /**
+   * Skips events that have no body. It also skips native events, because their protocol is ours and
+   * has not changed.
+   */
   List<Reread> read(Session session, List<Long> seqs) throws SQLException {
     List<Reread> events = new ArrayList<>();
     for (int done = 0; done < seqs.size(); ) {
-      Portion portion = Portion.of(session, seqs.subList(done, seqs.size()));
-      for (StoredEvent stored : StoredEvent.load(session, portion.bodies().keySet())) {
+      BodyPage page = BodyPage.of(session, seqs.subList(done, seqs.size()));
+      for (StoredEvent stored : StoredEvent.load(session, page.bodies().keySet())) {
         Source source = sources.get(stored.source());
         if (source == null && !stored.source().equals(Source.DEFAULT)) {
           events.add(
               new Reread(stored, null, "the source " + stored.source() + " is not set up here"));
         } else if (source != null && !source.isNative()) {
-          events.add(read(source, stored, requireNonNull(portion.bodies().get(stored.seq()))));
+          events.add(read(source, stored, requireNonNull(page.bodies().get(stored.seq()))));
         }
       }
-      done += portion.seqs().size();
+      done += page.seqs().size();
     }
     return events;
   }

@@ -59,7 +59,9 @@ public final class Retention {
     return pruned;
   }
 
-  /** Drops old records of forwarding. A record beyond its destination's cursor stays, because it keeps that event from being sent again.
+  /**
+   * Drops old records of forwarding. A record beyond its destination's cursor stays, because it
+   * keeps that event from being sent again.
    */
   private void dropRecords(long last, long cutoff) {
     String sql =
@@ -90,6 +92,6 @@ DELETE FROM @inbox_sent AS s WHERE seq >= ? AND seq < ? AND at < ? AND NOT EXIST
             session ->
                 session.list(
                     sql, row -> new Body(row.getLong(1), row.getLong(2)), after, last, cutoff));
-    return Portion.within(STEP_BYTES, old, Body::bytes);
+    return BodyPage.within(STEP_BYTES, old, Body::bytes);
   }
 }

@@ -40,7 +40,10 @@ public final class Search {
   private final Session session;
   private final String text;
 
-  /** Drops a leading apostrophe, which our CSV puts before a long number and before anything that could start a formula, so that a pasted cell is found. */
+  /**
+   * Drops a leading apostrophe, which our CSV puts before a long number and before anything that
+   * could start a formula, so that a pasted cell is found.
+   */
   public Search(Session session, String text) {
     this.session = session;
     this.text = text.strip().replaceFirst("^'(?=[-=+@0-9])", "");
@@ -64,7 +67,10 @@ public final class Search {
         isFound ? null : Events.lastSeq(session) + 1);
   }
 
-  /** Searches the bodies of the events older than {@code before}, until it has enough matches or the deadline passes. */
+  /**
+   * Searches the bodies of the events older than {@code before}, until it has enough matches or the
+   * deadline passes.
+   */
   public Step inBodies(long before, Instant deadline) throws SQLException {
     TextSearch search = new TextSearch(text);
     List<Long> matches = new ArrayList<>();
@@ -78,10 +84,10 @@ public final class Search {
               row -> row.getLong(1),
               last);
       isAtEnd = seqs.isEmpty();
-      Portion portion = Portion.of(session, seqs);
-      for (int i = 0; i < portion.seqs().size() && matches.size() < MAX_RESULTS; i++) {
-        last = portion.seqs().get(i);
-        byte[] body = portion.bodies().get(last);
+      BodyPage page = BodyPage.of(session, seqs);
+      for (int i = 0; i < page.seqs().size() && matches.size() < MAX_RESULTS; i++) {
+        last = page.seqs().get(i);
+        byte[] body = page.bodies().get(last);
         if (search.isIn(body)) {
           matches.add(last);
           customers.addAll(Customers.withAddress(text, body));
@@ -100,7 +106,10 @@ public final class Search {
     return step(payments(events, customers), events, List.of(), readBackTo, isAtEnd ? null : last);
   }
 
-  /** The payments of these events and of these customers. An address is often only in the event that created the customer, and not in those of their payments. */
+  /**
+   * The payments of these events and of these customers. An address is often only in the event that
+   * created the customer, and not in those of their payments.
+   */
   private List<Found.Item> payments(List<StoredEvent> events, Set<String> customers)
       throws SQLException {
     Payments wanted =

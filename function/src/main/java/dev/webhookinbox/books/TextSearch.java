@@ -46,15 +46,15 @@ record TextSearch(String text, boolean whole) {
     String body = written.toLowerCase(Locale.ROOT);
     for (int at = body.indexOf(text); at >= 0; at = body.indexOf(text, at + 1)) {
       int end = at + text.length();
-      boolean endsSentence = body.startsWith(".", end) && !goesOn(body, end + 1);
-      if (!whole || (!goesOn(body, at - 1) && (endsSentence || !goesOn(body, end)))) {
+      boolean endsSentence = body.startsWith(".", end) && !isWordPart(body, end + 1);
+      if (!whole || (!isWordPart(body, at - 1) && (endsSentence || !isWordPart(body, end)))) {
         return true;
       }
     }
     return false;
   }
 
-  private static boolean goesOn(String body, int at) {
+  private static boolean isWordPart(String body, int at) {
     return at >= 0
         && at < body.length()
         && (Character.isLetterOrDigit(body.charAt(at)) || "._+-@".indexOf(body.charAt(at)) >= 0);

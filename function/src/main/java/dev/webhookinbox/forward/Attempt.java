@@ -26,7 +26,7 @@ record Attempt(
     Result result, @Nullable Long status, String answer, @Nullable Duration retryAfter, long at) {
   /** How an attempt can end. */
   enum Result {
-    TAKEN,
+    ACCEPTED,
     /** The app read the event, and refused its content. */
     REJECTED,
     /** The app says that it is gone for good. */
@@ -38,10 +38,10 @@ record Attempt(
     UNANSWERED,
     UNREACHABLE,
     /** The form needs the body, which has been erased or pruned. Nothing was sent. */
-    BODILESS;
+    NO_BODY;
 
     boolean isAnAnswer() {
-      return this != UNANSWERED && this != UNREACHABLE && this != BODILESS;
+      return this != UNANSWERED && this != UNREACHABLE && this != NO_BODY;
     }
   }
 
@@ -52,7 +52,7 @@ record Attempt(
       Destination destination, Parcel parcel, Throttle.Turn turn, Clock clock, Duration timeout) {
     if (parcel.body() == null && destination.needsBody()) {
       return new Attempt(
-          Result.BODILESS, null, "its body has been erased or pruned", null, clock.millis());
+          Result.NO_BODY, null, "its body has been erased or pruned", null, clock.millis());
     }
     try {
       Delivery request = destination.request(parcel, clock.instant());
@@ -81,7 +81,7 @@ record Attempt(
           case 400, 409, 413, 415, 422 -> Result.REJECTED;
           case 410 -> Result.GONE;
           case 429, 503 -> Result.BUSY;
-          default -> reply.isSuccess() ? Result.TAKEN : Result.FAILED;
+          default -> reply.isSuccess() ? Result.ACCEPTED : Result.FAILED;
         };
     String text =
         reply.location() != null
@@ -95,13 +95,15 @@ record Attempt(
         at);
   }
 
-  /** Describes the attempt for a log. The text holds nothing of the event or of the answer's body. */
+  /**
+   * Describes the attempt for a log. The text holds nothing of the event or of the answer's body.
+   */
   String summary() {
     return status == null ? answer : "answered " + status;
   }
 
   /** How long the app has asked us to stay away, in milliseconds. */
-  long asked() {
+  long retryAfterMillis() {
     return retryAfter == null ? 0 : Math.max(1000, retryAfter.toMillis());
   }
 }

@@ -2,7 +2,7 @@ package dev.webhookinbox.forward;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.webhookinbox.books.Portion;
+import dev.webhookinbox.books.BodyPage;
 import dev.webhookinbox.books.StoredEntry;
 import dev.webhookinbox.books.StoredEvent;
 import dev.webhookinbox.event.Origin;
@@ -61,8 +61,8 @@ final class Backlog {
           .formatted(SELECT_SIZED);
 
   private static final String DUE = "due_at <= ?";
-  private static final String LIKELIEST = " ORDER BY attempts, seq DESC";
-  private static final String IN_TURN = " ORDER BY due_at, seq";
+  private static final String FEWEST_ATTEMPTS_FIRST = " ORDER BY attempts, seq DESC";
+  private static final String EARLIEST_DUE_FIRST = " ORDER BY due_at, seq";
 
   /** Events that sync found and that are older than the destination. They are not recorded yet. */
   final List<Long> withheld = new ArrayList<>();
@@ -101,7 +101,9 @@ final class Backlog {
     openFresh.remove(seq);
   }
 
-  /** Reads the next events after the cursor, up to {@code upTo}, and returns those that are to be sent. Returns null if there was nothing left to read.
+  /**
+   * Reads the next events after the cursor, up to {@code upTo}, and returns those that are to be
+   * sent. Returns null if there was nothing left to read.
    */
   @Nullable List<Parcel> fresh(Session session, long upTo) throws SQLException {
     List<Long> seqs =
@@ -116,10 +118,13 @@ final class Backlog {
 
   /** The retries and resends that are due at {@code now}. */
   List<Parcel> due(Session session, long now) throws SQLException {
-    return rows(session, DUE + IN_TURN, now, STEP_EVENTS + open.size() - openFresh.size());
+    return rows(
+        session, DUE + EARLIEST_DUE_FIRST, now, STEP_EVENTS + open.size() - openFresh.size());
   }
 
-  /** Whether the operator has dismissed an event since the lease began. That event may have been read already, and must not be sent.
+  /**
+   * Whether the operator has dismissed an event since the lease began. That event may have been
+   * read already, and must not be sent.
    */
   boolean isOutdated(Session session) throws SQLException {
     return session.number(
@@ -129,7 +134,11 @@ final class Backlog {
         != position.dismissals();
   }
 
-  /** Picks one event with which to test an app that is down. An event that has failed may be at fault itself, and so may those that came with it, so the best probe is an event that has come since. If there is none, every second probe is an untried event from a random place in the backlog or, after {@link Standing#isSearching} has ended, a retry that is due.
+  /**
+   * Picks one event with which to test an app that is down. An event that has failed may be at
+   * fault itself, and so may those that came with it, so the best probe is an event that has come
+   * since. If there is none, every second probe is an untried event from a random place in the
+   * backlog or, after {@link Standing#isSearching} has ended, a retry that is due.
    */
   List<Parcel> probe(Session session, long upTo, long now) throws SQLException {
     Parcel untried = newestUntried(session, upTo);
@@ -140,7 +149,9 @@ final class Backlog {
             source);
     if (untried != null && untried.seq() < lastFailed && position.standing().failures() % 2 == 0) {
       List<Parcel> due =
-          position.standing().isSearching(now) ? List.of() : rows(session, DUE + LIKELIEST, now, 1);
+          position.standing().isSearching(now)
+              ? List.of()
+              : rows(session, DUE + FEWEST_ATTEMPTS_FIRST, now, 1);
       if (!due.isEmpty()) {
         return due;
       }
@@ -158,10 +169,10 @@ final class Backlog {
       parcels = fresh(session, upTo);
     }
     if (parcels == null) {
-      parcels = rows(session, DUE + LIKELIEST, now, 1);
+      parcels = rows(session, DUE + FEWEST_ATTEMPTS_FIRST, now, 1);
     }
     return parcels.isEmpty()
-        ? rows(session, DUE + " AND blame = 'app'" + IN_TURN, Long.MAX_VALUE - 1, 1)
+        ? rows(session, DUE + " AND blame = 'app'" + EARLIEST_DUE_FIRST, Long.MAX_VALUE - 1, 1)
         : parcels.subList(0, 1);
   }
 
@@ -240,7 +251,10 @@ final class Backlog {
     return opened(load(session, StoredEvent.load(session, within(sized)), debts));
   }
 
-  /** Loads those of {@code seqs} that are owed and untried, oldest first. Events that sync found from before the destination was set up are added to {@code old} instead. */
+  /**
+   * Loads those of {@code seqs} that are owed and untried, oldest first. Events that sync found
+   * from before the destination was set up are added to {@code old} instead.
+   */
   private List<Parcel> untried(Session session, List<Long> seqs, List<Long> old)
       throws SQLException {
     Set<Long> tried = new HashSet<>(open);
@@ -277,7 +291,10 @@ final class Backlog {
             || (earlier != null && earlier.wants(event, destination.source())));
   }
 
-  /** Whether sync found an event that occurred before the second in which the destination was set up. The app is assumed to have had such an event by another way. */
+  /**
+   * Whether sync found an event that occurred before the second in which the destination was set
+   * up. The app is assumed to have had such an event by another way.
+   */
   private boolean isFoundTooLate(Parcel parcel) {
     return parcel.event().origin().equals(Origin.SYNC.label())
         && Stream.concat(
@@ -326,6 +343,6 @@ final class Backlog {
   }
 
   private static List<Long> within(List<Sized> events) {
-    return Portion.within(STEP_BYTES, events, Sized::bytes).stream().map(Sized::seq).toList();
+    return BodyPage.within(STEP_BYTES, events, Sized::bytes).stream().map(Sized::seq).toList();
   }
 }

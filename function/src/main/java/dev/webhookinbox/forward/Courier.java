@@ -28,9 +28,11 @@ final class Courier {
    * @param upTo the last event to look at
    * @param linger how long to keep the lease in case more comes
    */
-  record Errand(BooleanSupplier mayStart, long upTo, Duration linger) {}
+  record Job(BooleanSupplier mayStart, long upTo, Duration linger) {}
 
-  /** How long a delivery waits for first attempts to begin, on a host that gives the process no CPU once it has answered.
+  /**
+   * How long a delivery waits for first attempts to begin, on a host that gives the process no CPU
+   * once it has answered.
    */
   static final Duration FIRST_ATTEMPT = Duration.ofSeconds(1);
 
@@ -41,7 +43,9 @@ final class Courier {
 
   private static final int BUSY_EVENTS = 16;
 
-  /** Outcomes are recorded this seldom because recording takes the write lock, which deliveries need too. After a crash, the events whose outcomes were not recorded are sent again.
+  /**
+   * Outcomes are recorded this seldom because recording takes the write lock, which deliveries need
+   * too. After a crash, the events whose outcomes were not recorded are sent again.
    */
   private static final long BETWEEN_RECORDS = TimeUnit.MILLISECONDS.toNanos(150);
 
@@ -95,23 +99,25 @@ final class Courier {
     }
   }
 
-  /** Says when there is something to send. If another process has stopped the destination, this registers it again, because it is still in this process's settings.
+  /**
+   * Says when there is something to send. If another process has stopped the destination, this
+   * registers it again, because it is still in this process's settings.
    */
-  Outbox.Outlook outlook(long upTo) {
+  Outbox.NextDue nextDue(long upTo) {
     return database
-        .read(session -> new Outbox(session, destination).outlook(owner, upTo, clock.millis()))
+        .read(session -> new Outbox(session, destination).nextDue(owner, upTo, clock.millis()))
         .orElseGet(
             () -> {
               Forwards.register(database, List.of(destination), clock);
-              return new Outbox.Outlook(Long.MAX_VALUE, false, false);
+              return new Outbox.NextDue(Long.MAX_VALUE, false, false);
             });
   }
 
   /** Sends what is due while the app is up, or one probe while it is down. */
-  void run(Errand errand) {
+  void run(Job job) {
     database
         .write(session -> new Outbox(session, destination).take(owner, clock.millis(), leaseEnd()))
-        .ifPresent(position -> new Round(errand, position).run());
+        .ifPresent(position -> new Round(job, position).run());
   }
 
   private String describe() {
@@ -124,7 +130,7 @@ final class Courier {
 
   /** The work that is done between taking the lease and giving it back. */
   private final class Round {
-    private final Errand errand;
+    private final Job job;
     private final Backlog backlog;
     private final Dispatch dispatch;
     private final boolean isProbe;
@@ -134,8 +140,8 @@ final class Courier {
     private long slowest;
     private int lastRead;
 
-    Round(Errand errand, Outbox.Position position) {
-      this.errand = errand;
+    Round(Job job, Outbox.Position position) {
+      this.job = job;
       backlog = new Backlog(destination, position);
       isProbe = position.standing().state() == Forwards.State.DOWN;
       dispatch =
@@ -144,20 +150,19 @@ final class Courier {
               throttle,
               destination.concurrency(),
               position.standing(),
-              errand.mayStart,
+              job.mayStart,
               Courier.this::wake);
     }
 
     void run() {
       try {
         if (isProbe) {
-          dispatch.add(
-              database.read(session -> backlog.probe(session, errand.upTo, clock.millis())));
+          dispatch.add(database.read(session -> backlog.probe(session, job.upTo, clock.millis())));
         }
         while (step()) {
           long since = System.nanoTime() - recordedAt;
           if (since > limits.lease().toNanos() / 4
-              || (since > BETWEEN_RECORDS && dispatch.hasNews())) {
+              || (since > BETWEEN_RECORDS && dispatch.hasUnreported())) {
             record(leaseEnd());
           }
         }
@@ -178,13 +183,13 @@ final class Courier {
       throttle.watch();
       boolean wasIdle = dispatch.isIdle();
       boolean goesOn = !isProbe && dispatch.isOpen();
-      boolean found = goesOn && read(wasIdle && errand.linger.isZero());
+      boolean found = goesOn && read(wasIdle && job.linger.isZero());
       busyAt = found || !wasIdle ? started : busyAt;
-      if (wasIdle && !found && (!goesOn || started - busyAt >= errand.linger.toNanos())) {
+      if (wasIdle && !found && (!goesOn || started - busyAt >= job.linger.toNanos())) {
         return false;
       }
       if (!found) {
-        await(dispatch.hasNews() || !wasIdle ? Duration.ofNanos(BETWEEN_RECORDS) : POLL);
+        await(dispatch.hasUnreported() || !wasIdle ? Duration.ofNanos(BETWEEN_RECORDS) : POLL);
       }
       LockSupport.parkNanos(
           (found && lastRead >= BUSY_EVENTS && lastRead < Backlog.STEP_EVENTS / 2
@@ -211,7 +216,7 @@ final class Courier {
                   rowsReadAt = System.nanoTime();
                 }
                 dispatch.add(due);
-                List<Parcel> more = fresh ? backlog.fresh(session, errand.upTo) : null;
+                List<Parcel> more = fresh ? backlog.fresh(session, job.upTo) : null;
                 dispatch.add(requireNonNullElse(more, List.of()));
                 lastRead = more == null ? 0 : more.size();
                 return more != null || !due.isEmpty();
@@ -236,7 +241,7 @@ final class Courier {
                 outbox.settle(report.ended());
                 outbox.withhold(backlog.withheld, clock.millis());
                 if (report.recovered()) {
-                  outbox.hurry(clock.millis());
+                  outbox.retryAfterOutage(clock.millis());
                 }
                 return Owed.dropMarkedBodies(session);
               });
@@ -250,7 +255,7 @@ final class Courier {
         warn.accept(describe() + " works again");
       }
       report.ended().stream()
-          .filter(each -> each.attempt().result() != Attempt.Result.TAKEN)
+          .filter(each -> each.attempt().result() != Attempt.Result.ACCEPTED)
           .findFirst()
           .ifPresent(failed -> warn(failed, report.standing()));
     }

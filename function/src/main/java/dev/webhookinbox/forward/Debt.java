@@ -73,7 +73,9 @@ record Debt(
         row.getLong("generation"));
   }
 
-  /** Returns the state after one more attempt. Each pause is about twice as long as the event has been failing, which makes some 15 attempts in all.
+  /**
+   * Returns the state after one more attempt. Each pause is about twice as long as the event has
+   * been failing, which makes some 15 attempts in all.
    *
    * @param jitter from 0 to 1
    */
@@ -82,19 +84,19 @@ record Debt(
     long age = attempt.at() - since;
     boolean ownFault =
         switch (attempt.result()) {
-          case REJECTED, BODILESS -> true;
+          case REJECTED, NO_BODY -> true;
           case FAILED, BUSY, UNANSWERED -> blame != Blame.APP || attempt.retryAfter() != null;
-          case TAKEN, GONE, UNREACHABLE -> false;
+          case ACCEPTED, GONE, UNREACHABLE -> false;
         };
     State next =
         switch (attempt.result()) {
-          case TAKEN -> State.DELIVERED;
-          case BODILESS -> State.FAILED;
+          case ACCEPTED -> State.DELIVERED;
+          case NO_BODY -> State.FAILED;
           default -> age >= GIVE_UP ? State.FAILED : State.WAITING;
         };
     long pause =
         (long) (Math.min(Math.max(FIRST_PAUSE, 2 * age), LONGEST_PAUSE) * (0.75 + jitter / 2));
-    long due = attempt.at() + (attempt.retryAfter() == null ? pause : attempt.asked());
+    long due = attempt.at() + (attempt.retryAfter() == null ? pause : attempt.retryAfterMillis());
     return new Debt(
         next,
         ownFault ? Blame.EVENT : Blame.APP,

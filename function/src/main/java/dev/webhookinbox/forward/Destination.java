@@ -86,7 +86,9 @@ public final class Destination {
         && (event.bodyBytes() != null || !needsBody());
   }
 
-  /** The time that the body states, or else that of the latest entry, or else the time of receipt. */
+  /**
+   * The time that the body states, or else that of the latest entry, or else the time of receipt.
+   */
   Instant occurredAt(StoredEvent event, byte @Nullable [] body) {
     return Optional.ofNullable(body)
         .flatMap(source::occurredAt)

@@ -24,7 +24,9 @@ public final class Destinations {
 
   private Destinations() {}
 
-  /** Reads the destination {@code default}. Each setting comes from the source's {@code own} options if it is set there, and otherwise from the {@code shared} ones.
+  /**
+   * Reads the destination {@code default}. Each setting comes from the source's {@code own} options
+   * if it is set there, and otherwise from the {@code shared} ones.
    */
   public static Optional<Destination> byDefault(Source source, Options own, Options shared) {
     return of(Destination.DEFAULT, source, key -> own.get(key) != null ? own : shared);

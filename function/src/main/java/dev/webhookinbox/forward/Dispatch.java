@@ -13,7 +13,9 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the parcels that it is given, on threads of its own, until the app proves not to be up. First attempts about the same object are made one at a time, in the order given.
+/**
+ * Sends the parcels that it is given, on threads of its own, until the app proves not to be up.
+ * First attempts about the same object are made one at a time, in the order given.
  */
 final class Dispatch {
   /** A parcel and its attempt. */
@@ -49,7 +51,9 @@ final class Dispatch {
   private final Runnable whenIdle;
   private final boolean isProbe;
 
-  /** Fresh events, and those that the operator asks for, go before retries, so that events which keep failing delay no others.
+  /**
+   * Fresh events, and those that the operator asks for, go before retries, so that events which
+   * keep failing delay no others.
    */
   private final Deque<Node> fresh = new ArrayDeque<>();
 
@@ -94,7 +98,7 @@ final class Dispatch {
       }
       offer(node);
     }
-    hire();
+    startWorkers();
   }
 
   synchronized boolean hasRoomForFresh() {
@@ -114,7 +118,7 @@ final class Dispatch {
     return sending == 0 && (events == 0 || !isOpen());
   }
 
-  synchronized boolean hasNews() {
+  synchronized boolean hasUnreported() {
     return !ended.isEmpty();
   }
 
@@ -164,7 +168,7 @@ final class Dispatch {
       follower.waitsFor--;
       offer(follower);
     }
-    hire();
+    startWorkers();
     if (isIdle()) {
       whenIdle.run();
     }
@@ -176,7 +180,7 @@ final class Dispatch {
     }
   }
 
-  private void hire() {
+  private void startWorkers() {
     for (;
         !halted && workers < Math.min(mostWorkers, sending + fresh.size() + retries.size());
         workers++) {

@@ -21,7 +21,7 @@ record Filter(TypeList types) {
   /** A name that is within this many letters of a real type is taken for a typo. */
   private static final int NEAR = 2;
 
-  /** No text means every event. */
+  /** Empty text matches every event. */
   static Filter parse(String text) {
     TypeList types = TypeList.parse(text);
     return new Filter(types.names().isEmpty() ? TypeList.parse("*") : types);
@@ -44,7 +44,9 @@ record Filter(TypeList types) {
             kind -> event.entries().stream().anyMatch(entry -> entry.kind().equals(kind.label())));
   }
 
-  /** Finds likely typos. Maps each name that matches no {@code known} type to a type that is spelled nearly like it, and that the filter leaves out.
+  /**
+   * Finds likely typos. Maps each name that matches no {@code known} type to a type that is spelled
+   * nearly like it, and that the filter leaves out.
    */
   Map<String, String> nearMisses(Collection<String> known) {
     List<String> candidates = Stream.concat(known.stream(), Stream.of(MONEY, PAYMENT)).toList();

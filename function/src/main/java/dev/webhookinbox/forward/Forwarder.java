@@ -31,7 +31,7 @@ public final class Forwarder implements AutoCloseable {
   }
 
   private static final Duration LINGER = Duration.ofSeconds(1);
-  private static final Duration LAST_ANSWERS = Duration.ofSeconds(2);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration LEASE_POLL = Duration.ofMillis(50);
   private static final Executor CALLERS = Executors.newCachedThreadPool(Daemons.named("forwarder"));
 
@@ -94,13 +94,15 @@ public final class Forwarder implements AutoCloseable {
       return;
     }
     try {
-      attend(some, Instant.now().plus(Courier.FIRST_ATTEMPT), true);
+      runAndWait(some, Instant.now().plus(Courier.FIRST_ATTEMPT), true);
     } catch (RuntimeException e) {
       warn.accept("forwarding waits: " + Printable.firstLine(e));
     }
   }
 
-  /** Makes every courier look for work, for when something other than a delivery made events due. */
+  /**
+   * Makes every courier look for work, for when something other than a delivery made events due.
+   */
   public void wake() {
     couriers.forEach(Courier::wake);
   }
@@ -109,17 +111,19 @@ public final class Forwarder implements AutoCloseable {
    * Sends what is due now, and starts no request after the deadline. Throws if the database fails.
    */
   public void drain(Instant deadline) {
-    attend(couriers, deadline, false);
+    runAndWait(couriers, deadline, false);
   }
 
-  /** Runs some couriers until the deadline. It returns only when every request that it began has ended, because the host may give the process no CPU afterwards.
+  /**
+   * Runs some couriers until the deadline. It returns only when every request that it began has
+   * ended, because the host may give the process no CPU afterwards.
    */
-  private void attend(List<Courier> some, Instant deadline, boolean forDelivery) {
+  private void runAndWait(List<Courier> some, Instant deadline, boolean forDelivery) {
     if (some.isEmpty()) {
       return;
     }
-    Courier.Errand errand =
-        new Courier.Errand(
+    Courier.Job job =
+        new Courier.Job(
             () -> !closed && Instant.now().isBefore(deadline),
             inbox.database().read(Events::lastSeq),
             Duration.ZERO);
@@ -127,7 +131,8 @@ public final class Forwarder implements AutoCloseable {
       Executor executor = some.size() == 1 ? Runnable::run : CALLERS;
       List<CompletableFuture<Void>> calls = new ArrayList<>();
       for (Courier courier : some) {
-        calls.add(CompletableFuture.runAsync(() -> attend(courier, errand, forDelivery), executor));
+        calls.add(
+            CompletableFuture.runAsync(() -> runAndWait(courier, job, forDelivery), executor));
       }
       CompletableFuture.allOf(calls.toArray(CompletableFuture[]::new)).join();
     } catch (CompletionException e) {
@@ -136,18 +141,18 @@ public final class Forwarder implements AutoCloseable {
   }
 
   /** Runs one courier. If another thread or process is doing its work, this waits for that one. */
-  private void attend(Courier courier, Courier.Errand errand, boolean forDelivery) {
+  private void runAndWait(Courier courier, Courier.Job job, boolean forDelivery) {
 
-    while (errand.mayStart().getAsBoolean()) {
+    while (job.mayStart().getAsBoolean()) {
 
-      Outbox.Outlook outlook = courier.outlook(errand.upTo());
-      if (outlook.at() > clock.millis() || (forDelivery && outlook.slow())) {
+      Outbox.NextDue due = courier.nextDue(job.upTo());
+      if (due.at() > clock.millis() || (forDelivery && due.slow())) {
         return;
-      } else if (outlook.taken() || !courier.lock.tryLock()) {
+      } else if (due.taken() || !courier.lock.tryLock()) {
         LockSupport.parkNanos(LEASE_POLL.toNanos());
       } else {
         try {
-          courier.run(errand);
+          courier.run(job);
         } finally {
           courier.lock.unlock();
         }
@@ -156,28 +161,28 @@ public final class Forwarder implements AutoCloseable {
   }
 
   private void serve(Courier courier) {
-    Courier.Errand errand = new Courier.Errand(() -> !closed, Long.MAX_VALUE, LINGER);
+    Courier.Job job = new Courier.Job(() -> !closed, Long.MAX_VALUE, LINGER);
     long busyAt = System.nanoTime();
-    for (boolean troubled = false; !closed; ) {
+    for (boolean failing = false; !closed; ) {
       Duration pause = inbox.database().restAfter(Duration.ofNanos(System.nanoTime() - busyAt));
       courier.lock.lock();
       try {
-        Outbox.Outlook outlook = courier.outlook(Long.MAX_VALUE);
-        long wait = outlook.at() - clock.millis();
-        if (wait <= 0 && !outlook.taken()) {
-          courier.run(errand);
+        Outbox.NextDue due = courier.nextDue(Long.MAX_VALUE);
+        long wait = due.at() - clock.millis();
+        if (wait <= 0 && !due.taken()) {
+          courier.run(job);
         }
         busyAt = wait <= 0 ? System.nanoTime() : busyAt;
         pause =
-            wait <= 0 && outlook.taken()
+            wait <= 0 && due.taken()
                 ? Courier.POLL
                 : Duration.ofMillis(Math.min(Math.max(0, wait), pause.toMillis()));
-        troubled = false;
+        failing = false;
       } catch (RuntimeException | OutOfMemoryError e) {
-        if (!troubled) {
+        if (!failing) {
           warn.accept("forwarding waits: " + Printable.firstLine(e));
         }
-        troubled = true;
+        failing = true;
         pause = LINGER;
       } finally {
         courier.lock.unlock();
@@ -192,7 +197,7 @@ public final class Forwarder implements AutoCloseable {
     closed = true;
     wake();
     CompletableFuture.allOf(running.toArray(CompletableFuture[]::new))
-        .completeOnTimeout(null, LAST_ANSWERS.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(null, CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 }

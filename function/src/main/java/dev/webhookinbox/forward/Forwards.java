@@ -104,7 +104,8 @@ public final class Forwards {
       List<Summary> destinations,
       @JsonFormat(shape = JsonFormat.Shape.STRING) long next) {}
 
-  /** A name in a destination's types that matches nothing, and the type that it may be a typo for.
+  /**
+   * A name in a destination's types that matches nothing, and the type that it may be a typo for.
    */
   public record NearMiss(String destination, String name, String type) {}
 
@@ -266,7 +267,10 @@ public final class Forwards {
         session -> session.update(sql, destination.name(), destination.source().name()));
   }
 
-  /** Gives up an event that is owed, and returns the number of destinations that were owed it. A null source or destination matches all. */
+  /**
+   * Gives up an event that is owed, and returns the number of destinations that were owed it. A
+   * null source or destination matches all.
+   */
   public int dismiss(
       @Nullable String source, @Nullable String destination, String id, Clock clock) {
     return giveUp(
@@ -306,7 +310,10 @@ public final class Forwards {
         });
   }
 
-  /** Removes a destination and all that it is owed, for one source or, with null, for all. Returns false if there was no such destination. */
+  /**
+   * Removes a destination and all that it is owed, for one source or, with null, for all. Returns
+   * false if there was no such destination.
+   */
   public boolean stop(@Nullable String source, String destination) {
     String ours = " = ? AND source = coalesce(CAST(? AS text), source)";
     return giveUp(
@@ -318,7 +325,9 @@ public final class Forwards {
         > 0;
   }
 
-  /** Runs {@code work}, and then drops the erased bodies that were kept only because they were owed. */
+  /**
+   * Runs {@code work}, and then drops the erased bodies that were kept only because they were owed.
+   */
   private int giveUp(Database.Work<Integer> work) {
     int count = database.write(work);
     if (database.write(Owed::dropMarkedBodies)) {

@@ -43,15 +43,18 @@ final class Outbox {
    * @param taken whether another process has the lease
    * @param slow whether the app takes longer than a delivery can wait
    */
-  record Outlook(long at, boolean taken, boolean slow) {}
+  record NextDue(long at, boolean taken, boolean slow) {}
 
-  /** Selects the events {@code i} after the cursor of the destination {@code d}. It is written this way so that both databases use the index on source and sequence number. */
+  /**
+   * Selects the events {@code i} after the cursor of the destination {@code d}. It is written this
+   * way so that both databases use the index on source and sequence number.
+   */
   static final String AFTER = "(i.source, i.seq) > (d.source, d.last_seq) AND i.source <= d.source";
 
   /** The rows of {@code forward} that belong to the destination {@code d}. */
   static final String ROWS = "@forward f WHERE f.destination = d.name AND f.source = d.source";
 
-  private static final String OUTLOOK =
+  private static final String NEXT_DUE =
       """
       SELECT d.*,
         (SELECT seq FROM @inbox i WHERE %1$s ORDER BY i.source, i.seq LIMIT 1) AS next,
@@ -97,7 +100,9 @@ final class Outbox {
         > 0;
   }
 
-  /** Adds the destination, which is owed events from now on. If it exists with other types, the new types apply from now on, and the events that are already owed stay owed.
+  /**
+   * Adds the destination, which is owed events from now on. If it exists with other types, the new
+   * types apply from now on, and the events that are already owed stay owed.
    */
   void register(long now) throws SQLException {
     long last = Events.lastSeq(session);
@@ -117,9 +122,9 @@ final class Outbox {
   }
 
   /** Empty if the destination has been stopped. Events after {@code upTo} do not count. */
-  Optional<Outlook> outlook(String owner, long upTo, long now) throws SQLException {
+  Optional<NextDue> nextDue(String owner, long upTo, long now) throws SQLException {
     return session.first(
-        OUTLOOK + OURS,
+        NEXT_DUE + OURS,
         row -> {
           Standing standing = Standing.read(row);
           boolean fresh = row.getLong("next") > 0 && row.getLong("next") <= upTo;
@@ -127,7 +132,7 @@ final class Outbox {
               fresh || row.getLong("suspect") > 0
                   ? 0
                   : requireNonNullElse(Session.optionalNumber(row, "due_at"), Long.MAX_VALUE);
-          return new Outlook(
+          return new NextDue(
               standing.state() == Forwards.State.PAUSED
                   ? Long.MAX_VALUE
                   : Math.max(due, standing.probeAt()),
@@ -163,7 +168,9 @@ final class Outbox {
         source);
   }
 
-  /** Saves the cursor and the app's state, and renews the lease or, with an {@code until} of 0, ends it. Returns false, and saves nothing, if another process has the lease.
+  /**
+   * Saves the cursor and the app's state, and renews the lease or, with an {@code until} of 0, ends
+   * it. Returns false, and saves nothing, if another process has the lease.
    *
    * @param slow null to leave that as it is
    */
@@ -189,7 +196,9 @@ final class Outbox {
         > 0;
   }
 
-  /** Records the outcomes of some attempts. An event that the operator has dismissed meanwhile stays dismissed, and one that they have asked for under a new id stays owed.
+  /**
+   * Records the outcomes of some attempts. An event that the operator has dismissed meanwhile stays
+   * dismissed, and one that they have asked for under a new id stays owed.
    */
   void settle(List<Dispatch.Ended> ended) throws SQLException {
     record Settled(Parcel parcel, Attempt attempt, Debt debt) {}
@@ -254,7 +263,7 @@ final class Outbox {
   }
 
   /** Makes all that failed during the app's outage due now, even if its retries had ended. */
-  void hurry(long now) throws SQLException {
+  void retryAfterOutage(long now) throws SQLException {
     session.update(
         "UPDATE @forward SET state = 'waiting', blame = 'on_trial', due_at = ? WHERE destination ="
             + " ? AND source = ? AND blame = 'app' AND attempts > 0",

@@ -69,7 +69,9 @@ public final class Records {
             .number("at", Row::at));
   }
 
-  /** Lists an event's state at each destination, in order of their names. An event that is being sent again shows as owed, with the time of its earlier delivery.
+  /**
+   * Lists an event's state at each destination, in order of their names. An event that is being
+   * sent again shows as owed, with the time of its earlier delivery.
    */
   public static List<Item> of(Session session, StoredEvent event) throws SQLException {
     Map<String, Item> items = new TreeMap<>();

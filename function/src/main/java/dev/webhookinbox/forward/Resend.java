@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Selects the events that the operator wants sent again, whether or not their app has had them. A null {@code id} or {@code types} matches all.
+/**
+ * Selects the events that the operator wants sent again, whether or not their app has had them. A
+ * null {@code id} or {@code types} matches all.
  *
  * @param since when they were received, in Unix milliseconds; {@code until} is not included
  * @param generation 0 to keep each one's {@code webhook-id}

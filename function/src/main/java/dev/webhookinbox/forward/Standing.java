@@ -36,9 +36,9 @@ record Standing(State state, long failures, long downSince, long probeAt, @Nulla
   /** {@code wasFirst} is whether this was its event's first attempt. */
   Standing after(Attempt attempt, boolean wasProbe, boolean wasFirst) {
     Result result = attempt.result();
-    if (state == State.PAUSED || result == Result.BODILESS) {
+    if (state == State.PAUSED || result == Result.NO_BODY) {
       return this;
-    } else if (result == Result.TAKEN) {
+    } else if (result == Result.ACCEPTED) {
       return new Standing(State.UP, 0, 0, 0, null);
     }
     boolean down =
@@ -58,7 +58,7 @@ record Standing(State state, long failures, long downSince, long probeAt, @Nulla
     } else if (wasFirst && result == Result.FAILED && isSearching(attempt.at())) {
       pause = WHILE_SEARCHING;
     }
-    long next = Math.max(probeAt, attempt.at() + Math.max(pause, attempt.asked()));
+    long next = Math.max(probeAt, attempt.at() + Math.max(pause, attempt.retryAfterMillis()));
     return new Standing(
         result == Result.GONE ? State.PAUSED : State.DOWN,
         failures + 1,
@@ -67,12 +67,18 @@ record Standing(State state, long failures, long downSince, long probeAt, @Nulla
         attempt.summary());
   }
 
-  /** Whether the outage is so young that probes still try untried events in quick succession, in search of one that the app accepts. */
+  /**
+   * Whether the outage is so young that probes still try untried events in quick succession, in
+   * search of one that the app accepts.
+   */
   boolean isSearching(long now) {
     return now - downSince < SEARCH;
   }
 
-  /** Whether an app that accepts an event {@code now} was really down, and was not merely failing a few events. */
+  /**
+   * Whether an app that accepts an event {@code now} was really down, and was not merely failing a
+   * few events.
+   */
   boolean wasAnOutage(long now) {
     return state == State.DOWN && now - downSince >= SHORTEST_PAUSE;
   }

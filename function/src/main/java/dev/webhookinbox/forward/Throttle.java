@@ -9,7 +9,9 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Decides how many requests one app gets at once, and how long each may take. The limit starts at one, and grows as long as the answers would come in time even if the app had only one worker.
+/**
+ * Decides how many requests one app gets at once, and how long each may take. The limit starts at
+ * one, and grows as long as the answers would come in time even if the app had only one worker.
  */
 final class Throttle {
   /** One request. Times are by {@link System#nanoTime}. */
@@ -17,21 +19,23 @@ final class Throttle {
     /** Ends the request. */
     volatile Runnable cancel = () -> {};
 
-    /** Whether an earlier request is stuck. The cause may be a kept-alive connection that occupies the app's only worker, so this request asks for its connection to be closed.
+    /**
+     * Whether an earlier request is stuck. The cause may be a kept-alive connection that occupies
+     * the app's only worker, so this request asks for its connection to be closed.
      */
     final boolean crowded;
 
     final long began = System.nanoTime();
-    private final int together;
+    private final int concurrent;
 
     /** When the app last answered a request that was ahead of it. */
-    private long movedUp = began;
+    private long lastProgress = began;
 
     /** The timeout runs from here, because until then the app was busy with other requests. */
-    private long patientFrom = began;
+    private long timeoutFrom = began;
 
-    private Turn(int together, boolean crowded) {
-      this.together = together;
+    private Turn(int concurrent, boolean crowded) {
+      this.concurrent = concurrent;
       this.crowded = crowded;
     }
   }
@@ -39,7 +43,7 @@ final class Throttle {
   /** This many stuck requests do not count against the limit, so that they block no others. */
   private static final int MAX_STUCK = 8;
 
-  private static final long LOOK_AGAIN = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final int most;
   private final long timeout;
@@ -87,14 +91,14 @@ final class Throttle {
     try {
       underWay.remove(turn);
       if (result != null) {
-        limit = next(result, turn.together, Math.max(1, now - turn.began));
+        limit = next(result, turn.concurrent, Math.max(1, now - turn.began));
       }
       if (result != null && result.isAnAnswer()) {
         for (Turn other : underWay) {
           // Requests that begin together may reach the app in any order.
-          boolean wasAhead = other.began - turn.began > -LOOK_AGAIN;
-          other.movedUp = wasAhead ? now : other.movedUp;
-          other.patientFrom = wasAhead || now - turn.began > timeout / 30 ? now : other.patientFrom;
+          boolean wasAhead = other.began - turn.began > -RECHECK;
+          other.lastProgress = wasAhead ? now : other.lastProgress;
+          other.timeoutFrom = wasAhead || now - turn.began > timeout / 30 ? now : other.timeoutFrom;
         }
       }
       freed.signal();
@@ -108,7 +112,7 @@ final class Throttle {
     lock.lock();
     try {
       underWay.stream()
-          .filter(turn -> System.nanoTime() - turn.patientFrom > timeout)
+          .filter(turn -> System.nanoTime() - turn.timeoutFrom > timeout)
           .forEach(turn -> turn.cancel.run());
       if (stuck() > 0) {
         Outbound.closeIdleConnections();
@@ -122,7 +126,7 @@ final class Throttle {
   private void await() {
     waiting++;
     try {
-      freed.await(LOOK_AGAIN, TimeUnit.NANOSECONDS);
+      freed.await(RECHECK, TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       // Nothing interrupts a worker, and its caller looks again.
     } finally {
@@ -134,22 +138,22 @@ final class Throttle {
     long since = System.nanoTime() - timeout / 8;
     int stuck = 0;
     for (Turn turn : underWay) {
-      stuck += turn.movedUp - since < 0 ? 1 : 0;
+      stuck += turn.lastProgress - since < 0 ? 1 : 0;
     }
     return Math.min(MAX_STUCK, stuck);
   }
 
-  private int next(Attempt.Result result, int together, long nanos) {
+  private int next(Attempt.Result result, int concurrent, long nanos) {
     return switch (result) {
-      case BODILESS -> limit;
+      case NO_BODY -> limit;
       case UNANSWERED, UNREACHABLE, BUSY -> Math.max(1, limit / 2);
-      case TAKEN, REJECTED, GONE, FAILED -> {
+      case ACCEPTED, REJECTED, GONE, FAILED -> {
         quickest = Math.min(quickest, nanos);
         // An app that is slow even with one request is allowed more time, so that it can show
         // whether it handles two at once.
         long inGoodTime = Math.min(Math.max(timeout / 4, quickest * 9 / 4), timeout * 4 / 5);
-        int proven = Math.min(most, together < limit ? limit : limit + 1);
-        yield (int) Math.max(1, Math.min(inGoodTime * together / nanos, proven));
+        int proven = Math.min(most, concurrent < limit ? limit : limit + 1);
+        yield (int) Math.max(1, Math.min(inGoodTime * concurrent / nanos, proven));
       }
     };
   }

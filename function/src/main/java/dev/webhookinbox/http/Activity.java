@@ -14,7 +14,9 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Counts what this instance has answered since it started. The counts are kept in memory, because a refused request must never write to the database.
+/**
+ * Counts what this instance has answered since it started. The counts are kept in memory, because a
+ * refused request must never write to the database.
  */
 public final class Activity {
   /** One refusal. */

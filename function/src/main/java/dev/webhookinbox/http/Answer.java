@@ -78,7 +78,10 @@ public final class Answer {
     return status;
   }
 
-  /** Passes each header to {@code header} and returns the body, for a server that does not use {@link HttpResponse}. */
+  /**
+   * Passes each header to {@code header} and returns the body, for a server that does not use
+   * {@link HttpResponse}.
+   */
   public byte[] render(BiConsumer<String, String> header) throws IOException {
     header.accept("Content-Type", contentType);
     headers.forEach(header);

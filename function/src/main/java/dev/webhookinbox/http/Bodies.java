@@ -44,7 +44,10 @@ public final class Bodies {
 
     private Lease() {}
 
-    /** Reads the body. The buffer grows as bytes arrive, so a false length in a header reserves little. */
+    /**
+     * Reads the body. The buffer grows as bytes arrive, so a false length in a header reserves
+     * little.
+     */
     public byte[] read(HttpRequest request) throws Refusal {
       long declared = request.getContentLength();
       if (declared > limit) {

@@ -30,7 +30,10 @@ import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
 
-/** The proxy and the extra trusted roots that {@code HTTPS_PROXY}, {@code HTTP_PROXY}, {@code NO_PROXY} and {@code SSL_CERT_FILE} name. */
+/**
+ * The proxy and the extra trusted roots that {@code HTTPS_PROXY}, {@code HTTP_PROXY}, {@code
+ * NO_PROXY} and {@code SSL_CERT_FILE} name.
+ */
 record Network(Map<String, String> variables) {
   private static final Pattern ADDRESS = Pattern.compile("[0-9]{1,3}(\\.[0-9]{1,3}){3}|.*:.*");
 

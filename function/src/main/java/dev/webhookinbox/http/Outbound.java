@@ -76,7 +76,8 @@ public final class Outbound {
     this.network = network;
   }
 
-  /** Sends a POST, or a GET if there is no body.
+  /**
+   * Sends a POST, or a GET if there is no body.
    *
    * @throws ConnectException if the host cannot be reached, so that nothing was sent
    * @throws IOException if no whole answer came in time; its message holds no URL

@@ -4,7 +4,8 @@ import dev.webhookinbox.event.Entry;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
-/** What some entries add up to, in minor units. Refunds and chargebacks are net of their reversals.
+/**
+ * What some entries add up to, in minor units. Refunds and chargebacks are net of their reversals.
  *
  * @param returned the sum of those reversals
  */
@@ -50,7 +51,10 @@ public record Amounts(long gross, long refunded, long chargedBack, long returned
     return new Amounts(-gross, -refunded, -chargedBack, -returned);
   }
 
-  /** Whether all that came in, and all that went out, each fit in 63 bits. If they do, so does the sum of any period. The test is valid after one entry is added to amounts that fit, because an overflow then wraps to a negative number.
+  /**
+   * Whether all that came in, and all that went out, each fit in 63 bits. If they do, so does the
+   * sum of any period. The test is valid after one entry is added to amounts that fit, because an
+   * overflow then wraps to a negative number.
    */
   boolean fits() {
     return gross + returned >= 0 && refunded + chargedBack + returned >= 0;

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Works out which entries one settlement announces to effects and apps, so that each cent is announced once and each key at most once. Announcements follow the provider, so a void changes nothing here.
+/**
+ * Works out which entries one settlement announces to effects and apps, so that each cent is
+ * announced once and each key at most once. Announcements follow the provider, so a void changes
+ * nothing here.
  */
 final class Announcement {
   private final Map<String, Line> before;
@@ -22,7 +25,9 @@ final class Announcement {
   /** For each kind, how much more has been announced than is now due. It may be negative. */
   private final Map<Kind, Long> surplus = new EnumMap<>(Kind.class);
 
-  /** How much was announced as a payment, and then withdrawn by a rebook, which announces nothing. */
+  /**
+   * How much was announced as a payment, and then withdrawn by a rebook, which announces nothing.
+   */
   private long paidAhead;
 
   private final List<Entry> entries = new ArrayList<>(1);
@@ -69,7 +74,10 @@ final class Announcement {
     return announcement.entries;
   }
 
-  /** An entry is announced by the event that makes it due or, if it was imported, by the first event that states it. Money that only moved to this entry from another key is left out, because it was announced under that key.
+  /**
+   * An entry is announced by the event that makes it due or, if it was imported, by the first event
+   * that states it. Money that only moved to this entry from another key is left out, because it
+   * was announced under that key.
    */
   private Line announce(Line line, long seq, @Nullable Event event) {
     Entry entry = line.entry();
@@ -101,7 +109,10 @@ final class Announcement {
     return event != null && event.entries().stream().anyMatch(own -> own.key().equals(entry.key()));
   }
 
-  /** Announces a correction if what was announced of these kinds has proved too much or too little. The correction is one more entry, of the first kind or of its reversal, and counts in no total. It is never a payment, so that no order is fulfilled twice.
+  /**
+   * Announces a correction if what was announced of these kinds has proved too much or too little.
+   * The correction is one more entry, of the first kind or of its reversal, and counts in no total.
+   * It is never a payment, so that no order is fulfilled twice.
    */
   private void correct(long seq, Event event, Kind... kinds) {
     long net = 0;

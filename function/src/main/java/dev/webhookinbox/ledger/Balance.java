@@ -10,7 +10,8 @@ public record Balance(long id, TotalKey key, Amounts amounts) {
       "SELECT id, source, account, currency, live, gross, refunded, charged_back, returned FROM"
           + " @total";
 
-  /** Totals are also kept for each quarter of an hour, because every time zone's days begin on one.
+  /**
+   * Totals are also kept for each quarter of an hour, because every time zone's days begin on one.
    */
   private static final long QUARTER_HOUR_MILLIS = 900_000;
 

@@ -4,13 +4,17 @@ import dev.webhookinbox.event.Entry;
 import dev.webhookinbox.event.Origin;
 import java.util.Locale;
 
-/** One change to the amount of one entry. Changes are only ever appended, and nothing else moves a total.
+/**
+ * One change to the amount of one entry. Changes are only ever appended, and nothing else moves a
+ * total.
  *
  * @param entry gives the key, the total and the time
  * @param amount how much the entry grew by; negative if it shrank, or was taken back
  */
 record Change(long id, long totalId, Entry entry, long amount, Cause cause) {
-  /** Why a change was made. Rows that a migration wrote have the further cause {@code migration}. */
+  /**
+   * Why a change was made. Rows that a migration wrote have the further cause {@code migration}.
+   */
   enum Cause {
     WEBHOOK,
     SYNC,

@@ -69,7 +69,10 @@ final class Entries {
     return all().stream().map(Amounts::of).reduce(Amounts.ZERO, Amounts::plus);
   }
 
-  /** Adds an entry that an event stated. If the entry is known, it only gains an account that it lacked. */
+  /**
+   * Adds an entry that an event stated. If the entry is known, it only gains an account that it
+   * lacked.
+   */
   void merge(Entry entry) {
     Entry known = get(entry.kind(), entry.reference());
     Entry first = known == null ? entry : known;
@@ -134,7 +137,10 @@ final class Entries {
     }
   }
 
-  /** Adds the refund that cancels an authorisation. It has the authorisation's amount or, if that is unknown, the cancellation's own. */
+  /**
+   * Adds the refund that cancels an authorisation. It has the authorisation's amount or, if that is
+   * unknown, the cancellation's own.
+   */
   void cancel(@Nullable Entry authorisation, Figure cancelled) {
     Figure size = authorisation == null ? cancelled : Figure.of(authorisation);
     cancellation = cancelled.reference();
@@ -155,7 +161,9 @@ final class Entries {
     }
   }
 
-  /** Whether a cancellation, or the failure of every capture, has left nothing to refund. A cancellation or failure that the operator has made void does not count.
+  /**
+   * Whether a cancellation, or the failure of every capture, has left nothing to refund. A
+   * cancellation or failure that the operator has made void does not count.
    */
   boolean isTakenBackInFull() {
     long takenBack = 0;
@@ -171,7 +179,9 @@ final class Entries {
     voids.put(voided.kind() + " " + voided.figure().reference(), voided.why());
   }
 
-  /** The operator's reason, if the entry is void. An entry that only undoes a void entry is void too, because there is nothing left to undo.
+  /**
+   * The operator's reason, if the entry is void. An entry that only undoes a void entry is void
+   * too, because there is nothing left to undo.
    */
   @Nullable String whyVoid(Entry entry) {
     if (voids.isEmpty()) {
@@ -197,7 +207,9 @@ final class Entries {
     return voids.get(entry.kind() + " " + entry.reference());
   }
 
-  /** The payment entry whose failure or cancellation this refund stands for, or null if there is none.
+  /**
+   * The payment entry whose failure or cancellation this refund stands for, or null if there is
+   * none.
    */
   private @Nullable Entry paymentUndoneBy(Entry refund) {
     return get(PAYMENT, refund.reference().equals(cancellation) ? payment : refund.reference());

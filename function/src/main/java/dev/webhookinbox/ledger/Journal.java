@@ -32,10 +32,14 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Adds, replaces and withdraws observations. Each operation changes some payments in memory and hands them to a {@link Recording}. The result is tentative until {@link #finish}, and there is no I/O.
+/**
+ * Adds, replaces and withdraws observations. Each operation changes some payments in memory and
+ * hands them to a {@link Recording}. The result is tentative until {@link #finish}, and there is no
+ * I/O.
  */
 public final class Journal {
-  /** The result of booking one event.
+  /**
+   * The result of booking one event.
    *
    * @param payment the reference of its payment; null if it speaks of none
    * @param announced what effects and apps hear of it
@@ -43,10 +47,14 @@ public final class Journal {
    */
   public record Booked(@Nullable String payment, List<Entry> announced, boolean changed) {}
 
-  /** A line as it is stored (null if it is new), and as it will be in this version of its payment. */
+  /**
+   * A line as it is stored (null if it is new), and as it will be in this version of its payment.
+   */
   public record Revision(@Nullable Line before, Line after, long version) {}
 
-  /** Notes that the observations waiting under {@code id} have joined the payment {@code reference}. */
+  /**
+   * Notes that the observations waiting under {@code id} have joined the payment {@code reference}.
+   */
   record Joined(String source, String id, String reference) {}
 
   final Draft<Payment> payments;
@@ -80,7 +88,9 @@ public final class Journal {
     }
   }
 
-  /** Adds a new event's observations. Refuses an event that contradicts the ledger or overflows a total.
+  /**
+   * Adds a new event's observations. Refuses an event that contradicts the ledger or overflows a
+   * total.
    */
   public Booked receive(long seq, Event event) throws Refusal {
     for (Observation observation : event.observations()) {
@@ -157,7 +167,11 @@ public final class Journal {
     return homes;
   }
 
-  /** Refuses a rebook that would leave a refund without its payment. That can happen because an event with no body keeps the observations that earlier settings gave it, such as a cancellation's refund. */
+  /**
+   * Refuses a rebook that would leave a refund without its payment. That can happen because an
+   * event with no body keeps the observations that earlier settings gave it, such as a
+   * cancellation's refund.
+   */
   private static void checkStillPaid(Payment was, Payment now) throws Refusal {
     if (was.sum(Kind.PAYMENT) > 0
         && now.sum(Kind.PAYMENT) == 0
@@ -208,7 +222,10 @@ public final class Journal {
     return null;
   }
 
-  /** Says why an event under a known id may be more than a retry, or returns null if it is only a retry. */
+  /**
+   * Says why an event under a known id may be more than a retry, or returns null if it is only a
+   * retry.
+   */
   public @Nullable String doubtAboutRetry(Event event) {
     for (Observation observation : event.context().observations()) {
       if (observation instanceof Attempted attempt && mayBeSecond(attempt, paymentOf(event))) {
@@ -252,10 +269,12 @@ public final class Journal {
 
   /** The payment with which an event's observations go. */
   public Payment paymentOf(Event event) {
-    List<Observation> said = event.observations();
+    List<Observation> observations = event.observations();
     return payment(
         event.source(),
-        said.isEmpty() ? "" : new Filing(this, event.source()).homeOf(said.get(0), event));
+        observations.isEmpty()
+            ? ""
+            : new Filing(this, event.source()).homeOf(observations.get(0), event));
   }
 
   /** Returns an empty payment, with no observations and no lines, if nothing is stored of it. */
@@ -284,7 +303,9 @@ public final class Journal {
     return revisions;
   }
 
-  /** Settles these payments, together with any other payment that has a line under one of their ids. */
+  /**
+   * Settles these payments, together with any other payment that has a line under one of their ids.
+   */
   private List<Entry> record(
       Collection<Payment> revised, Cause cause, long seq, @Nullable Event event) throws Refusal {
     Map<String, Payment> all = new LinkedHashMap<>();

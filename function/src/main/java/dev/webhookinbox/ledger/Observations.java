@@ -88,7 +88,10 @@ final class Observations {
     return !all(type).isEmpty();
   }
 
-  /** Each running sum once, earliest first. Of two observations of one sum, the one with the greater sum before it is kept. */
+  /**
+   * Each running sum once, earliest first. Of two observations of one sum, the one with the greater
+   * sum before it is kept.
+   */
   List<RefundedSoFar> runningSums() {
     Map<String, RefundedSoFar> sums = new LinkedHashMap<>();
     for (RefundedSoFar sum : all(RefundedSoFar.class)) {
@@ -119,14 +122,19 @@ final class Observations {
     return win != null && win.figure().at().isAfter(loss.figure().at());
   }
 
-  /** Whether the refund is dated by its receipt, in which case it may have been made days earlier. */
+  /**
+   * Whether the refund is dated by its receipt, in which case it may have been made days earlier.
+   */
   boolean isDatedByReceipt(Entry refund) {
     return datedByReceipt.stream()
         .anyMatch(
             each -> each.reference().equals(refund.reference()) && each.at().equals(refund.at()));
   }
 
-  /** The latest value that an event gave for each label. A second choice is used only where no other event gave a value. */
+  /**
+   * The latest value that an event gave for each label. A second choice is used only where no other
+   * event gave a value.
+   */
   Labels labels() {
     List<BelongsTo> given = all(BelongsTo.class);
     given.sort(comparing(each -> !each.secondChoice()));

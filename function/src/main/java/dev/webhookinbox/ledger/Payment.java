@@ -48,7 +48,10 @@ public record Payment(
     IMPLIED,
     /** It has a row of its own, and one for each observation. */
     STORED,
-    /** Stored like {@link #STORED}, but its entries are still as an earlier version's rules booked them. */
+    /**
+     * Stored like {@link #STORED}, but its entries are still as an earlier version's rules booked
+     * them.
+     */
     MIGRATED
   }
 
@@ -73,7 +76,10 @@ public record Payment(
         first.entry().source(), first.payment(), observed, lines, version, Form.IMPLIED);
   }
 
-  /** Whether {@link #impliedBy} could rebuild this payment from its line, which is so when one event stated one payment and nothing more. */
+  /**
+   * Whether {@link #impliedBy} could rebuild this payment from its line, which is so when one event
+   * stated one payment and nothing more.
+   */
   boolean canBeImplied() {
     if (form != Form.IMPLIED || lines.size() != 1 || observed.isEmpty() || observed.size() > 2) {
       return false;
@@ -154,7 +160,10 @@ public record Payment(
     return with(observed.stream().filter(unwanted.negate()).toList());
   }
 
-  /** Withdraws the void of an entry. A capture may be void because its authorisation is, and the authorisation then has no entry of its own, so its void is withdrawn too. */
+  /**
+   * Withdraws the void of an entry. A capture may be void because its authorisation is, and the
+   * authorisation then has no entry of its own, so its void is withdrawn too.
+   */
   Payment withoutVoidOf(Entry entry) {
     boolean viaAuthorisation =
         entry.kind() == Entry.Kind.PAYMENT && settle().get(entry.kind(), reference) == null;
@@ -202,13 +211,17 @@ public record Payment(
     return new Observations(observations()).labels();
   }
 
-  /** Whether this is known to be a payment. It may instead be only a reference under which observations wait for their payment, such as an invoice that no payment has claimed yet.
+  /**
+   * Whether this is known to be a payment. It may instead be only a reference under which
+   * observations wait for their payment, such as an invoice that no payment has claimed yet.
    */
   public boolean isKnown() {
     return !observed.isEmpty() && (!lines.isEmpty() || !reference.equals(labels().invoice()));
   }
 
-  /** Sums up a payment that {@link #isKnown}. Entries in another currency or mode than the payment's own are left out.
+  /**
+   * Sums up a payment that {@link #isKnown}. Entries in another currency or mode than the payment's
+   * own are left out.
    */
   public PaymentState state() {
     Figure own =
@@ -245,7 +258,9 @@ public record Payment(
         labels.invoice());
   }
 
-  /** By how much the refunds exceed the payment. It is 0 if they do not, if the payment is not booked, or if the operator has accepted the excess.
+  /**
+   * By how much the refunds exceed the payment. It is 0 if they do not, if the payment is not
+   * booked, or if the operator has accepted the excess.
    */
   public long excess() {
     boolean booked =

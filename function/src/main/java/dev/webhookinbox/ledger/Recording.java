@@ -104,7 +104,10 @@ final class Recording {
     before.forEach((key, was) -> after.computeIfAbsent(key, any -> was.withdrawn()));
   }
 
-  /** The lines that an earlier version booked change only in their labels and in whether they are void. */
+  /**
+   * The lines that an earlier version booked change only in their labels and in whether they are
+   * void.
+   */
   private void keepAsBooked(Payment payment, Labels labels) {
     Entries was = journal.payment(payment.source(), payment.reference()).settle();
     Entries now = payment.settle();
@@ -128,7 +131,9 @@ final class Recording {
     return latest;
   }
 
-  /** Makes a void follow its money. If a void entry shrinks while others of its kind appear, as a running sum does when its refunds arrive, the new entries become void. Returns whether any did.
+  /**
+   * Makes a void follow its money. If a void entry shrinks while others of its kind appear, as a
+   * running sum does when its refunds arrive, the new entries become void. Returns whether any did.
    */
   private boolean passOnVoids() {
     boolean any = false;
@@ -156,7 +161,10 @@ final class Recording {
     return any;
   }
 
-  /** Refuses a rebook that would make void money count again as a part of another entry, as when several captures become one sum. */
+  /**
+   * Refuses a rebook that would make void money count again as a part of another entry, as when
+   * several captures become one sum.
+   */
   private void checkThatVoidsHold() throws Refusal {
     for (Line was : before.values()) {
       Entry.Kind kind = was.entry().kind();
@@ -180,7 +188,9 @@ final class Recording {
         .sum();
   }
 
-  /** Appends the changes for one line. A new amount is one change. A new time or total is two: one out of the old, and one into the new.
+  /**
+   * Appends the changes for one line. A new amount is one change. A new time or total is two: one
+   * out of the old, and one into the new.
    */
   private void record(@Nullable Line was, Line now, Change.Cause cause) throws Refusal {
     long amount = now.counts() ? now.dueAmount() : 0;

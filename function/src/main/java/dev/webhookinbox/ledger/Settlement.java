@@ -54,12 +54,12 @@ final class Settlement {
   private static final Duration AROUND_A_DISPUTE = Duration.ofDays(1);
 
   private final String payment;
-  private final Observations said;
+  private final Observations observed;
   private final Entries due;
 
   private Settlement(String source, String payment, Collection<Observation> observations) {
     this.payment = payment;
-    said = new Observations(observations);
+    observed = new Observations(observations);
     due = new Entries(source, payment);
   }
 
@@ -68,7 +68,7 @@ final class Settlement {
     Settlement settlement = new Settlement(source, payment, observations);
     settlement.takeWhatMoved();
     // The usual payment ends here, which saves time: no other step would find anything to do.
-    if (settlement.said.isOneMovement()) {
+    if (settlement.observed.isOneMovement()) {
       return settlement.due;
     }
     settlement.repeatWhatWasMadeAgain();
@@ -86,8 +86,8 @@ final class Settlement {
 
   /** Each movement is due once, at the earliest time that any event gave for it. */
   private void takeWhatMoved() {
-    said.all(Moved.class).forEach(moved -> due.merge(moved.entry()));
-    said.all(Voided.class).forEach(due::markVoid);
+    observed.all(Moved.class).forEach(moved -> due.merge(moved.entry()));
+    observed.all(Voided.class).forEach(due::markVoid);
   }
 
   /**
@@ -96,7 +96,7 @@ final class Settlement {
    * second refund.
    */
   private void repeatWhatWasMadeAgain() {
-    for (Attempted attempt : said.all(Attempted.class)) {
+    for (Attempted attempt : observed.all(Attempted.class)) {
       String id = attempt.figure().reference();
       if (due.get(PAYMENT, id) != null) {
         if (follows(attempt, due.get(REFUND, id))) {
@@ -117,7 +117,7 @@ final class Settlement {
    * and its amount is what was last authorised.
    */
   private void adjustTheAuthorisation() {
-    for (Figure authorised : said.figures(Authorised.class)) {
+    for (Figure authorised : observed.figures(Authorised.class)) {
       due.add(PAYMENT, payment, authorised);
       due.correct(PAYMENT, payment, authorised.amount(), authorised.at());
     }
@@ -133,7 +133,7 @@ final class Settlement {
     List<String> captures =
         due.all(PAYMENT).stream().map(Entry::reference).filter(id -> !id.equals(payment)).toList();
     if (captures.isEmpty()) {
-      said.figures(Cancelled.class).stream()
+      observed.figures(Cancelled.class).stream()
           .filter(cancelled -> authorisation != null || cancelled.amount() > 0)
           .findFirst()
           .ifPresent(cancelled -> due.cancel(authorisation, cancelled));
@@ -150,9 +150,9 @@ final class Settlement {
     boolean takenBack = due.isTakenBackInFull();
     boolean captured =
         !due.all(PAYMENT).isEmpty()
-            || said.any(LeftUncaptured.class)
-            || said.any(RefundedSoFar.class);
-    for (Figure refund : said.figures(RefundedIfCaptured.class)) {
+            || observed.any(LeftUncaptured.class)
+            || observed.any(RefundedSoFar.class);
+    for (Figure refund : observed.figures(RefundedIfCaptured.class)) {
       if (takenBack && !hasFailed(refund)) {
         due.removeUnlessCancellation(refund.reference());
       } else if (captured && refund.amount() > 0) {
@@ -163,10 +163,13 @@ final class Settlement {
     }
   }
 
-  /** Drops the first refund that is exactly what a capture left over and was made with that capture. It released the rest of the authorisation, and moved no money. */
+  /**
+   * Drops the first refund that is exactly what a capture left over and was made with that capture.
+   * It released the rest of the authorisation, and moved no money.
+   */
   private void dropTheRelease() {
-    List<Figure> left = said.figures(LeftUncaptured.class);
-    said.figures(MayBeRelease.class).stream()
+    List<Figure> left = observed.figures(LeftUncaptured.class);
+    observed.figures(MayBeRelease.class).stream()
         .filter(refund -> !hasFailed(refund))
         .filter(refund -> left.stream().anyMatch(rest -> releases(refund, rest)))
         .findFirst()
@@ -182,10 +185,12 @@ final class Settlement {
         && Duration.between(rest.at(), refund.at()).abs().compareTo(WITH_THE_CAPTURE) <= 0;
   }
 
-  /** A refund that is called off is reversed. It is the refund that the observation names, or else the latest earlier refund of the same amount that has not been reversed yet.
+  /**
+   * A refund that is called off is reversed. It is the refund that the observation names, or else
+   * the latest earlier refund of the same amount that has not been reversed yet.
    */
   private void reverseRefundsCalledOff() {
-    for (Figure off : said.figures(RefundCalledOff.class)) {
+    for (Figure off : observed.figures(RefundCalledOff.class)) {
       boolean namesThePayment = due.get(PAYMENT, off.reference()) != null;
       Entry refund = namesThePayment ? null : due.get(REFUND, off.reference());
       if (refund == null) {
@@ -203,10 +208,15 @@ final class Settlement {
         && !hasFailed(Figure.of(refund));
   }
 
-  /** A running sum makes due whatever it has beyond the refunds that are known up to its time. Its step, which is its increase over the sum before it, is dated at the sum's own time, unless a known refund accounts for that step. The rest is older, and is dated as early as it can have moved. If the payment is not in the ledger, the rest of its first sum was refunded before the inbox existed, and is not due.
+  /**
+   * A running sum makes due whatever it has beyond the refunds that are known up to its time. Its
+   * step, which is its increase over the sum before it, is dated at the sum's own time, unless a
+   * known refund accounts for that step. The rest is older, and is dated as early as it can have
+   * moved. If the payment is not in the ledger, the rest of its first sum was refunded before the
+   * inbox existed, and is not due.
    */
   private void fillInRunningSums() {
-    List<RefundedSoFar> sums = said.runningSums();
+    List<RefundedSoFar> sums = observed.runningSums();
     List<Entry> refunds = due.all(REFUND);
     Map<String, Integer> causedSum = causesOf(sums, refunds);
     // The time of the payment, and then of each sum in turn. What is older is not due.
@@ -232,7 +242,9 @@ final class Settlement {
     }
   }
 
-  /** Maps the reference of each refund that accounts for a sum's step to the position of that sum. */
+  /**
+   * Maps the reference of each refund that accounts for a sum's step to the position of that sum.
+   */
   private Map<String, Integer> causesOf(List<RefundedSoFar> sums, List<Entry> refunds) {
     Map<String, Integer> causedSum = new HashMap<>();
     for (int i = 0; i < sums.size(); i++) {
@@ -256,16 +268,19 @@ final class Settlement {
   private boolean isPartOf(RefundedSoFar sum, Entry refund) {
     Instant at = sum.figure().at();
     Entry failure = due.get(REFUND_REVERSAL, refund.reference());
-    return !refund.at().isAfter(said.isDatedByReceipt(refund) ? at.plus(LATEST_RECEIPT) : at)
+    return !refund.at().isAfter(observed.isDatedByReceipt(refund) ? at.plus(LATEST_RECEIPT) : at)
         && (failure == null || !failure.at().isBefore(at));
   }
 
-  /** A return reverses its dispute's chargeback, in whole or in part. If no chargeback is known, one of the same size is due as well. A further return gives back no more than is left of the chargeback. A second chargeback takes no more than was returned of the first, if that is known.
+  /**
+   * A return reverses its dispute's chargeback, in whole or in part. If no chargeback is known, one
+   * of the same size is due as well. A further return gives back no more than is left of the
+   * chargeback. A second chargeback takes no more than was returned of the first, if that is known.
    */
   private void returnAndRetakeChargebacks() {
     List<Entry> stated = due.all(CHARGEBACK);
     Map<String, Long> returnedSoFar = new HashMap<>();
-    for (Figure returned : said.figures(DisputeReturned.class)) {
+    for (Figure returned : observed.figures(DisputeReturned.class)) {
       Entry first = chargebackOf(returned, stated);
       String id = first == null ? returned.reference() : first.reference();
       long before = returnedSoFar.getOrDefault(id, 0L);
@@ -282,7 +297,7 @@ final class Settlement {
           returned.at());
       returnedSoFar.put(id, before + amount);
     }
-    for (Figure again : said.figures(DisputeTookAgain.class)) {
+    for (Figure again : observed.figures(DisputeTookAgain.class)) {
       Entry first = chargebackOf(again, stated);
       String id = first == null ? again.reference() : first.reference();
       long most =
@@ -313,7 +328,7 @@ final class Settlement {
    * claim before won ones. A chargeback that is short by up to a fifth may be net of a fee.
    */
   private void applyVerdicts() {
-    List<DisputeDecided> verdicts = said.verdicts();
+    List<DisputeDecided> verdicts = observed.verdicts();
     List<Entry> unclaimed = new ArrayList<>(due.all(CHARGEBACK));
     verdicts.stream().filter(verdict -> !verdict.won()).forEach(this::dropTheRefundThatPaidALoss);
     for (boolean exact : List.of(true, false)) {
@@ -339,7 +354,10 @@ final class Settlement {
         && !(verdict.won() && chargeback.at().isAfter(verdict.figure().at()));
   }
 
-  /** A provider may pay a lost dispute out as a refund. A refund of the chargeback's amount is taken for that same money, and dropped, if it was made during the dispute, or later if the payment would otherwise be overdrawn.
+  /**
+   * A provider may pay a lost dispute out as a refund. A refund of the chargeback's amount is taken
+   * for that same money, and dropped, if it was made during the dispute, or later if the payment
+   * would otherwise be overdrawn.
    */
   private void dropTheRefundThatPaidALoss(DisputeDecided verdict) {
     Entry taken = due.get(CHARGEBACK, verdict.figure().reference());
@@ -355,7 +373,7 @@ final class Settlement {
   }
 
   private void dropWhatIsNotMoney() {
-    if (said.any(NoMoney.class)) {
+    if (observed.any(NoMoney.class)) {
       for (Kind kind : List.of(REFUND, REFUND_REVERSAL)) {
         due.all(kind).forEach(entry -> due.remove(kind, entry.reference()));
       }

@@ -22,7 +22,10 @@ final class Ed25519Key implements Key {
   private static final int KEY_BYTES = 32;
   private static final byte[] X509_PREFIX = HexFormat.of().parseHex("302a300506032b6570032100");
 
-  /** Each signature costs a pass over the body, and anyone can send them, so their number is limited. */
+  /**
+   * Each signature costs a pass over the body, and anyone can send them, so their number is
+   * limited.
+   */
   private static final int MAX_SIGNATURES = 4;
 
   private final PublicKey publicKey;
@@ -49,7 +52,7 @@ final class Ed25519Key implements Key {
     signer.initSign(
         KeyFactory.getInstance(NAME)
             .generatePrivate(new EdECPrivateKeySpec(NamedParameterSpec.ED25519, seed)));
-    return fed(signer, message).sign();
+    return withMessage(signer, message).sign();
   }
 
   @Override
@@ -64,7 +67,7 @@ final class Ed25519Key implements Key {
       Signature verifier = Signature.getInstance(NAME);
       verifier.initVerify(publicKey);
       try {
-        if (fed(verifier, message).verify(signature)) {
+        if (withMessage(verifier, message).verify(signature)) {
           return true;
         }
       } catch (SignatureException e) {
@@ -74,7 +77,7 @@ final class Ed25519Key implements Key {
     return false;
   }
 
-  private static Signature fed(Signature signature, List<byte[]> message)
+  private static Signature withMessage(Signature signature, List<byte[]> message)
       throws SignatureException {
     for (byte[] part : message) {
       signature.update(part);

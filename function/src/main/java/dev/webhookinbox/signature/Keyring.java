@@ -5,7 +5,8 @@ import dev.webhookinbox.event.Problem.Code;
 import dev.webhookinbox.event.Refusal;
 import java.util.List;
 
-/** The keys and the time window with which a source accepts deliveries.
+/**
+ * The keys and the time window with which a source accepts deliveries.
  *
  * @param verifiers for the current secret, then for the previous one if there is one
  */

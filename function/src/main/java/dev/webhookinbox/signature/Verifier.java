@@ -16,7 +16,8 @@ public interface Verifier {
     return OptionalLong.empty();
   }
 
-  /** Returns the same delivery, signed as of its time of receipt.
+  /**
+   * Returns the same delivery, signed as of its time of receipt.
    *
    * @param id for a sender that signs an id outside the body
    * @throws GeneralSecurityException if this key cannot sign

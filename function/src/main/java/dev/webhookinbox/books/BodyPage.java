@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
-/** A page of events with their bodies. It has the first of the events that were asked for: as many as fit in a few megabytes, and at least one.
+/**
+ * A page of events with their bodies. It has the first of the events that were asked for: as many
+ * as fit in a few megabytes, and at least one.
  *
  * @param bodies by sequence number; one that was pruned is absent
  */
-public record Portion(List<Long> seqs, Map<Long, byte[]> bodies) {
+public record BodyPage(List<Long> seqs, Map<Long, byte[]> bodies) {
   private static final long MAX_BYTES = 4 << 20;
 
   /** The first of {@code items}, up to and including the one that reaches {@code maxBytes}. */
@@ -25,24 +27,25 @@ public record Portion(List<Long> seqs, Map<Long, byte[]> bodies) {
     return items.subList(0, count);
   }
 
-  static Portion of(Session session, List<Long> wanted) throws SQLException {
+  static BodyPage of(Session session, List<Long> wanted) throws SQLException {
     Map<Long, Long> sizes = new HashMap<>();
     session.queue(
         "SELECT seq, length(bytes) FROM @body WHERE seq {IN}",
         Rows.numbers(wanted),
         row -> sizes.put(row.getLong(1), row.getLong(2)));
     session.flush();
-    Portion portion =
-        new Portion(within(MAX_BYTES, wanted, seq -> sizes.getOrDefault(seq, 0L)), new HashMap<>());
+    BodyPage page =
+        new BodyPage(
+            within(MAX_BYTES, wanted, seq -> sizes.getOrDefault(seq, 0L)), new HashMap<>());
     session.queue(
         "SELECT seq, bytes FROM @body WHERE seq {IN}",
-        Rows.numbers(portion.seqs),
-        row -> portion.bodies.put(row.getLong(1), row.getBytes(2)));
+        Rows.numbers(page.seqs),
+        row -> page.bodies.put(row.getLong(1), row.getBytes(2)));
     session.flush();
-    return portion;
+    return page;
   }
 
-  static Portion between(Session session, long after, long upTo) throws SQLException {
+  static BodyPage between(Session session, long after, long upTo) throws SQLException {
     return of(session, LongStream.rangeClosed(after + 1, upTo).boxed().toList());
   }
 
