@@ -42,9 +42,7 @@ public final class Copy {
     this.table = table;
   }
 
-  /**
-   * The target is marked as unfinished until the last commit, so that nothing opens half a copy.
-   */
+  /** The target is marked as unfinished until the last commit, so that nothing opens it early. */
   public static Done of(Database source, Location to, Progress progress) {
     try (Database target = Database.open(to, Format.Use.COPY_TARGET)) {
       // Two addresses can name one database. If the source now bears the mark that was just put on

@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the provider's id of the customer who has a given email address. */
 final class Customers {
-  /**
-   * Pairs of JSON pointers within one object: to a customer's address, and to that customer's id.
-   */
+  /** Pairs of JSON pointers into one object: a customer's address, and that customer's id. */
   private static final List<List<String>> ADDRESS_AND_ID =
       List.of(
           List.of("/customer_email", "/customer"),

@@ -21,10 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/**
- * All that one id leads to: the payments that it names or belongs to, with their events and
- * entries.
- */
+/** The payments that one id names or belongs to, with their events and entries. */
 public final class Found {
   /**
    * One payment, in minor units.

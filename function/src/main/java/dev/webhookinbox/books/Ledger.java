@@ -24,10 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lists the entries, in the order in which money moved; and records the operator's decisions on
- * them.
- */
+/** Lists the entries in the order in which money moved, and records the operator's decisions. */
 public final class Ledger {
   /**
    * Which entries to list. A null matches all.
@@ -107,9 +104,7 @@ public final class Ledger {
         lines.isEmpty() ? query.after() : cursor(lines.get(lines.size() - 1)));
   }
 
-  /**
-   * The cursor replaces one end of the period, so that the scan of the index starts at the cursor.
-   */
+  /** The cursor replaces one end of the period, so that the index scan starts at the cursor. */
   private static Conditions conditions(Query query) {
     String[] cursor = query.after().split(":", 4);
     long at = Long.parseLong(cursor[0]);

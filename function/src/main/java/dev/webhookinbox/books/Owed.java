@@ -5,9 +5,7 @@ import dev.webhookinbox.store.Session;
 import java.sql.SQLException;
 import java.util.List;
 
-/**
- * The bodies that an app has yet to get, which neither {@code prune} nor {@code erase} may drop.
- */
+/** The bodies that an app has yet to get. Pruning and erasing must leave them in place. */
 public final class Owed {
   /** Whether the event of the row {@code b} is owed. */
   static final String CONDITION =

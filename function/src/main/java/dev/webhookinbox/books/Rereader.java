@@ -25,9 +25,7 @@ record Rereader(Map<String, Source> sources) {
       return requireNonNull(event);
     }
 
-    /**
-     * The references of the payment that the event is stored with, and of the one it names today.
-     */
+    /** The payment that the event is stored with, and the one that it names today. */
     List<String> payments() {
       return Stream.of(stored.concerns(), requireEvent().context().payment())
           .filter(Objects::nonNull)

@@ -29,9 +29,7 @@ public final class Retention {
     this.database = database;
   }
 
-  /**
-   * Works in small commits, so that deliveries go on, and so that it may be stopped at any time.
-   */
+  /** Works in small commits, so that deliveries go on and it can be stopped at any time. */
   public Pruned prune(Instant before, Progress progress) {
     long cutoff = before.toEpochMilli();
     long last =

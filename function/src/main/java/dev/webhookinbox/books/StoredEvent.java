@@ -152,9 +152,7 @@ public record StoredEvent(
         changedPayment);
   }
 
-  /**
-   * Rebuilds the delivery as it was received from {@code sender}, with the headers that were kept.
-   */
+  /** Rebuilds the delivery that {@code sender} made, with the headers that were kept. */
   public Delivery delivery(Source sender, byte[] bytes) {
     return new Delivery(
         headers == null

@@ -95,9 +95,7 @@ record Attempt(
         at);
   }
 
-  /**
-   * Describes the attempt for a log. The text holds nothing of the event or of the answer's body.
-   */
+  /** Describes the attempt for a log, without any of the event or of the answer's body. */
   String summary() {
     return status == null ? answer : "answered " + status;
   }

@@ -86,9 +86,7 @@ public final class Destination {
         && (event.bodyBytes() != null || !needsBody());
   }
 
-  /**
-   * The time that the body states, or else that of the latest entry, or else the time of receipt.
-   */
+  /** The time in the body, or else that of the latest entry, or else the time of receipt. */
   Instant occurredAt(StoredEvent event, byte @Nullable [] body) {
     return Optional.ofNullable(body)
         .flatMap(source::occurredAt)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * First attempts about the same object are made one at a time, in the order given.
  */
 final class Dispatch {
-  /** A parcel and its attempt. */
+  /** A parcel whose attempt has ended, after {@code nanos}. */
   record Ended(Parcel parcel, Attempt attempt, long nanos) {}
 
   /**

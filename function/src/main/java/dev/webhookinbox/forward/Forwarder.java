@@ -21,9 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/**
- * Runs a {@link Courier} for each destination and source. Any number of these may share a database.
- */
+/** Runs a {@link Courier} for each destination and source. Many may share one database. */
 public final class Forwarder implements AutoCloseable {
   /** How long the app has to answer, and how long a lease outlives a process that has died. */
   record Limits(Duration answer, Duration lease) {
@@ -100,16 +98,12 @@ public final class Forwarder implements AutoCloseable {
     }
   }
 
-  /**
-   * Makes every courier look for work, for when something other than a delivery made events due.
-   */
+  /** Makes every courier look for work that did not come with a delivery. */
   public void wake() {
     couriers.forEach(Courier::wake);
   }
 
-  /**
-   * Sends what is due now, and starts no request after the deadline. Throws if the database fails.
-   */
+  /** Sends what is due, and starts no request after the deadline. Throws if the database fails. */
   public void drain(Instant deadline) {
     runAndWait(couriers, deadline, false);
   }

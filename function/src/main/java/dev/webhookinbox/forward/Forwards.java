@@ -104,9 +104,7 @@ public final class Forwards {
       List<Summary> destinations,
       @JsonFormat(shape = JsonFormat.Shape.STRING) long next) {}
 
-  /**
-   * A name in a destination's types that matches nothing, and the type that it may be a typo for.
-   */
+  /** A name in a destination's types that matches nothing, and the type that was likely meant. */
   public record NearMiss(String destination, String name, String type) {}
 
   /** Whether the event {@code i} is past the cursor of the destination {@code d}, and untried. */
@@ -229,9 +227,7 @@ public final class Forwards {
         });
   }
 
-  /**
-   * Compares each destination's types with those that have come, and with the sources' money types.
-   */
+  /** Finds likely typos in the destinations' types, judging by the types that are known. */
   public static List<NearMiss> nearMisses(Session session, Collection<Source> sources)
       throws SQLException {
     List<List<String>> filters =
@@ -325,9 +321,7 @@ public final class Forwards {
         > 0;
   }
 
-  /**
-   * Runs {@code work}, and then drops the erased bodies that were kept only because they were owed.
-   */
+  /** Runs {@code work}, and then drops the erased bodies that are no longer owed. */
   private int giveUp(Database.Work<Integer> work) {
     int count = database.write(work);
     if (database.write(Owed::dropMarkedBodies)) {

@@ -79,9 +79,7 @@ final class Outbox {
     this.source = destination.source().name();
   }
 
-  /**
-   * The condition that the event {@code i} has yet to be tried. The SQL {@code name} says where.
-   */
+  /** SQL for whether the event {@code i} is untried at the destination that {@code name} gives. */
   static String notTried(String name) {
     return """
     origin <> 'history'

@@ -41,9 +41,7 @@ public final class Records {
     }
   }
 
-  /**
-   * An event that is no longer owed. It holds no text, so that it stays small and needs no erasing.
-   */
+  /** An event that is no longer owed. The row has no free text, so it never needs erasing. */
   record Row(
       long seq,
       String destination,

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class Throttle {
   /** One request. Times are by {@link System#nanoTime}. */
   static final class Turn {
-    /** Ends the request. */
     volatile Runnable cancel = () -> {};
 
     /**

@@ -14,7 +14,6 @@ import java.util.concurrent.TimeUnit;
  * outside the budget, so that a flood of large ones cannot shut out ordinary events.
  */
 public final class Bodies {
-  /** The size up to which a body is small. */
   public static final int SMALL_BYTES = 32 << 10;
 
   /** This limit keeps server threads free for small bodies, however many large ones trickle in. */
@@ -44,10 +43,7 @@ public final class Bodies {
 
     private Lease() {}
 
-    /**
-     * Reads the body. The buffer grows as bytes arrive, so a false length in a header reserves
-     * little.
-     */
+    /** The buffer grows as bytes arrive, so a false length in a header reserves little memory. */
     public byte[] read(HttpRequest request) throws Refusal {
       long declared = request.getContentLength();
       if (declared > limit) {

@@ -25,9 +25,7 @@ final class Announcement {
   /** For each kind, how much more has been announced than is now due. It may be negative. */
   private final Map<Kind, Long> surplus = new EnumMap<>(Kind.class);
 
-  /**
-   * How much was announced as a payment, and then withdrawn by a rebook, which announces nothing.
-   */
+  /** How much was announced as a payment, and then silently withdrawn by a rebook. */
   private long paidAhead;
 
   private final List<Entry> entries = new ArrayList<>(1);

@@ -10,9 +10,7 @@ public record Balance(long id, TotalKey key, Amounts amounts) {
       "SELECT id, source, account, currency, live, gross, refunded, charged_back, returned FROM"
           + " @total";
 
-  /**
-   * Totals are also kept for each quarter of an hour, because every time zone's days begin on one.
-   */
+  /** Totals are kept by the quarter of an hour too, since every time zone's days begin on one. */
   private static final long QUARTER_HOUR_MILLIS = 900_000;
 
   public static Balance read(ResultSet row) throws SQLException {

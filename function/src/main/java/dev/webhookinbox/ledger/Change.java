@@ -12,9 +12,7 @@ import java.util.Locale;
  * @param amount how much the entry grew by; negative if it shrank, or was taken back
  */
 record Change(long id, long totalId, Entry entry, long amount, Cause cause) {
-  /**
-   * Why a change was made. Rows that a migration wrote have the further cause {@code migration}.
-   */
+  /** Why a change was made. Rows that a migration wrote have the cause {@code migration}. */
   enum Cause {
     WEBHOOK,
     SYNC,

@@ -69,10 +69,7 @@ final class Entries {
     return all().stream().map(Amounts::of).reduce(Amounts.ZERO, Amounts::plus);
   }
 
-  /**
-   * Adds an entry that an event stated. If the entry is known, it only gains an account that it
-   * lacked.
-   */
+  /** Adds an entry that an event stated. A known entry only gains an account that it lacked. */
   void merge(Entry entry) {
     Entry known = get(entry.kind(), entry.reference());
     Entry first = known == null ? entry : known;
@@ -207,10 +204,7 @@ final class Entries {
     return voids.get(entry.kind() + " " + entry.reference());
   }
 
-  /**
-   * The payment entry whose failure or cancellation this refund stands for, or null if there is
-   * none.
-   */
+  /** The payment entry whose failure or cancellation this refund stands for, if there is one. */
   private @Nullable Entry paymentUndoneBy(Entry refund) {
     return get(PAYMENT, refund.reference().equals(cancellation) ? payment : refund.reference());
   }

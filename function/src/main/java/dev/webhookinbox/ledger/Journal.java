@@ -47,14 +47,10 @@ public final class Journal {
    */
   public record Booked(@Nullable String payment, List<Entry> announced, boolean changed) {}
 
-  /**
-   * A line as it is stored (null if it is new), and as it will be in this version of its payment.
-   */
+  /** A line as it is stored (null if it is new), and as this version of its payment has it. */
   public record Revision(@Nullable Line before, Line after, long version) {}
 
-  /**
-   * Notes that the observations waiting under {@code id} have joined the payment {@code reference}.
-   */
+  /** The observations that waited under {@code id} have joined the payment {@code reference}. */
   record Joined(String source, String id, String reference) {}
 
   final Draft<Payment> payments;
@@ -88,10 +84,7 @@ public final class Journal {
     }
   }
 
-  /**
-   * Adds a new event's observations. Refuses an event that contradicts the ledger or overflows a
-   * total.
-   */
+  /** Adds a new event's observations, unless they contradict the ledger or overflow a total. */
   public Booked receive(long seq, Event event) throws Refusal {
     for (Observation observation : event.observations()) {
       Entry known = contradicted(observation, event);
@@ -222,10 +215,7 @@ public final class Journal {
     return null;
   }
 
-  /**
-   * Says why an event under a known id may be more than a retry, or returns null if it is only a
-   * retry.
-   */
+  /** Says why an event under a known id may be more than a retry. Returns null if it is not. */
   public @Nullable String doubtAboutRetry(Event event) {
     for (Observation observation : event.context().observations()) {
       if (observation instanceof Attempted attempt && mayBeSecond(attempt, paymentOf(event))) {
@@ -303,9 +293,7 @@ public final class Journal {
     return revisions;
   }
 
-  /**
-   * Settles these payments, together with any other payment that has a line under one of their ids.
-   */
+  /** Settles these payments, and any other payment that has a line under one of their ids. */
   private List<Entry> record(
       Collection<Payment> revised, Cause cause, long seq, @Nullable Event event) throws Refusal {
     Map<String, Payment> all = new LinkedHashMap<>();

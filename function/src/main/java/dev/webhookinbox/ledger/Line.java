@@ -28,7 +28,7 @@ public record Line(
     Labels labels) {
 
   /** Whether it is in the totals. */
-  public enum Standing {
+  enum Standing {
     COUNTED,
     /** The operator took it out. */
     VOID,
@@ -37,7 +37,7 @@ public record Line(
 
     private final String label = name().toLowerCase(Locale.ROOT);
 
-    public String label() {
+    String label() {
       return label;
     }
   }

@@ -122,9 +122,7 @@ final class Observations {
     return win != null && win.figure().at().isAfter(loss.figure().at());
   }
 
-  /**
-   * Whether the refund is dated by its receipt, in which case it may have been made days earlier.
-   */
+  /** Whether the refund is dated by its receipt, so that it may have been made days earlier. */
   boolean isDatedByReceipt(Entry refund) {
     return datedByReceipt.stream()
         .anyMatch(

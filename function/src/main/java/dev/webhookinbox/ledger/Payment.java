@@ -20,9 +20,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * All that is stored of one payment: what was observed, and the ledger's rows that follow from it.
- */
+/** All that is stored of one payment: its observations, and the lines that follow from them. */
 public record Payment(
     String source,
     String reference,
@@ -48,10 +46,7 @@ public record Payment(
     IMPLIED,
     /** It has a row of its own, and one for each observation. */
     STORED,
-    /**
-     * Stored like {@link #STORED}, but its entries are still as an earlier version's rules booked
-     * them.
-     */
+    /** It is stored in full, but its entries are still as an earlier version booked them. */
     MIGRATED
   }
 

@@ -104,10 +104,7 @@ final class Recording {
     before.forEach((key, was) -> after.computeIfAbsent(key, any -> was.withdrawn()));
   }
 
-  /**
-   * The lines that an earlier version booked change only in their labels and in whether they are
-   * void.
-   */
+  /** Lines that an earlier version booked change only in their labels and their voids. */
   private void keepAsBooked(Payment payment, Labels labels) {
     Entries was = journal.payment(payment.source(), payment.reference()).settle();
     Entries now = payment.settle();

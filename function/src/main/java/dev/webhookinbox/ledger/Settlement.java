@@ -242,9 +242,7 @@ final class Settlement {
     }
   }
 
-  /**
-   * Maps the reference of each refund that accounts for a sum's step to the position of that sum.
-   */
+  /** Maps each refund that accounts for a sum's step, by reference, to that sum's position. */
   private Map<String, Integer> causesOf(List<RefundedSoFar> sums, List<Entry> refunds) {
     Map<String, Integer> causedSum = new HashMap<>();
     for (int i = 0; i < sums.size(); i++) {

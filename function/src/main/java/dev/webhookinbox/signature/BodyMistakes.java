@@ -33,10 +33,7 @@ final class BodyMistakes {
 
   private BodyMistakes() {}
 
-  /**
-   * The body as it is, and then each form that it may have had. A form is built only when it is
-   * tried.
-   */
+  /** The body as it is, and then each form that it may have had, built lazily. */
   static List<Guess<Supplier<byte[]>>> of(byte[] body) {
     Map<Supplier<String>, String> forms = new LinkedHashMap<>();
     String text = new String(body, ISO_8859_1); // One character a byte, so that none is altered.

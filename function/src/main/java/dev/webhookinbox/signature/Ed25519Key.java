@@ -22,10 +22,7 @@ final class Ed25519Key implements Key {
   private static final int KEY_BYTES = 32;
   private static final byte[] X509_PREFIX = HexFormat.of().parseHex("302a300506032b6570032100");
 
-  /**
-   * Each signature costs a pass over the body, and anyone can send them, so their number is
-   * limited.
-   */
+  /** The number is limited because each costs a pass over the body, and anyone can send them. */
   private static final int MAX_SIGNATURES = 4;
 
   private final PublicKey publicKey;

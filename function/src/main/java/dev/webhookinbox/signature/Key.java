@@ -8,9 +8,7 @@ import java.util.List;
 sealed interface Key permits HmacKey, Ed25519Key {
   byte[] sign(List<byte[]> message) throws GeneralSecurityException;
 
-  /**
-   * Whether any of {@code signatures} is right. The time taken does not reveal how close one is.
-   */
+  /** Whether any of {@code signatures} is right. Its timing does not reveal how close one is. */
   boolean verify(List<byte[]> message, List<byte[]> signatures)
       throws GeneralSecurityException, Refusal;
 }
