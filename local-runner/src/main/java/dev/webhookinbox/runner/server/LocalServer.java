@@ -11,8 +11,13 @@ import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.http.Answer;
 import dev.webhookinbox.http.Bodies;
 import dev.webhookinbox.runner.output.Terminal;
+import dev.webhookinbox.text.Daemons;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.UnresolvedAddressException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -49,36 +54,22 @@ public final class LocalServer implements AutoCloseable {
   /** Held here, since the logging framework forgets a logger's level along with the logger. */
   private static final Logger JETTY_LOG = Logger.getLogger("org.eclipse.jetty");
 
-  private final Server server;
-  private final ServerConnector connector;
+  private final ServerSocketChannel channel = ServerSocketChannel.open();
+  private final CompletableFuture<ServerConnector> connector;
   private final String host;
 
-  /** Takes the port, but answers nothing until {@link #start}. */
+  /**
+   * Takes the port, but answers nothing until {@link #start}. Jetty is set up on another thread,
+   * while the caller opens the database.
+   */
   public LocalServer(String host, int port) throws IOException {
     JETTY_LOG.setLevel(Level.WARNING);
     this.host = host;
-
-    // Jetty's own queue starts JMX to learn the size of a pointer, which delays the first answer.
-    QueuedThreadPool threads =
-        new QueuedThreadPool(MAX_THREADS, MIN_THREADS, new LinkedBlockingQueue<>());
-    threads.setReservedThreads(0); // The selector itself takes in the deliveries.
-    server = new Server(threads);
-    HttpConfiguration http = new HttpConfiguration();
-    http.setSendServerVersion(false);
-    http.setUriCompliance(UriCompliance.UNSAFE); // No path names a file, and ids hold anything.
-    http.setHeaderCacheCaseSensitive(true);
-    connector = new ServerConnector(server, new HttpConnectionFactory(http));
-    connector.setHost(host);
-    connector.setPort(port);
-    connector.setAcceptQueueSize(MAX_CONNECTIONS);
-    server.addConnector(connector);
     try {
-      connector.open();
+      channel.bind(new InetSocketAddress(host, port), MAX_CONNECTIONS);
     } catch (IOException | UnresolvedAddressException e) {
-      String cause =
-          e.getCause() instanceof IOException why
-              ? String.valueOf(why.getMessage())
-              : "no such host";
+      channel.close();
+      String cause = e instanceof BindException ? e.getMessage() : "no such host";
       throw new IOException(
           "cannot listen on "
               + host
@@ -89,6 +80,29 @@ public final class LocalServer implements AutoCloseable {
               + "): choose another with --port or --host",
           e);
     }
+    connector =
+        CompletableFuture.supplyAsync(
+            LocalServer::setUp, work -> Daemons.named("set-up").newThread(work).start());
+  }
+
+  private static ServerConnector setUp() {
+    // Jetty's own queue starts JMX to learn the size of a pointer, which delays the first answer.
+    QueuedThreadPool threads =
+        new QueuedThreadPool(MAX_THREADS, MIN_THREADS, new LinkedBlockingQueue<>());
+    threads.setReservedThreads(0); // The selector itself takes in the deliveries.
+    Server server = new Server(threads);
+    HttpConfiguration http = new HttpConfiguration();
+    http.setSendServerVersion(false);
+    http.setUriCompliance(UriCompliance.UNSAFE); // No path names a file, and ids hold anything.
+    http.setHeaderCacheCaseSensitive(true);
+    ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+    server.addConnector(connector);
+    server.setErrorHandler(LocalServer::refuse);
+    server.setStopTimeout(STOP_MILLIS);
+    NetworkConnectionLimit limit = new NetworkConnectionLimit(MAX_CONNECTIONS, server);
+    limit.setEndPointIdleTimeout(1000); // At the limit, idle connections make room.
+    server.addBean(limit);
+    return connector;
   }
 
   public void start(WebhookFunction function, int maxBodyBytes) throws Exception {
@@ -97,30 +111,26 @@ public final class LocalServer implements AutoCloseable {
       Hosted.next = function;
       invoker = HttpFunctionExecutor.forClass(Hosted.class);
     }
+    connector.join().open(channel);
+    Server server = connector.join().getServer();
     server.setHandler(new GracefulHandler(new SmallBodies(function, invoker, maxBodyBytes)));
-    server.setErrorHandler(LocalServer::refuse);
-    server.setStopTimeout(STOP_MILLIS);
-    NetworkConnectionLimit limit = new NetworkConnectionLimit(MAX_CONNECTIONS, server);
-    limit.setEndPointIdleTimeout(1000); // At the limit, idle connections make room.
-    server.addBean(limit);
     server.start();
   }
 
   public String url() {
     String name =
         host.equals("0.0.0.0") ? "127.0.0.1" : host.contains(":") ? "[" + host + "]" : host;
-    return "http://" + name + ":" + connector.getLocalPort();
+    return "http://" + name + ":" + channel.socket().getLocalPort();
   }
 
   /** Finishes the requests in flight, and takes no more. */
   @Override
   public void close() {
-    try {
-      server.stop();
+    try (channel) {
+      connector.join().getServer().stop();
     } catch (Exception e) {
       Terminal.error("some requests did not finish within " + STOP_MILLIS + " ms");
     }
-    connector.close();
   }
 
   /** What Jetty refuses by itself, such as headers that are too long, in the function's shape. */
