@@ -18,7 +18,6 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.UnresolvedAddressException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.eclipse.jetty.http.UriCompliance;
@@ -34,7 +33,6 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.Callback;
-import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +40,6 @@ import org.jspecify.annotations.Nullable;
  * shares a taken port in silence, reads multipart bodies without limit, and cannot stop gracefully.
  */
 public final class LocalServer implements AutoCloseable {
-  private static final int MIN_THREADS = 8;
-  private static final int MAX_THREADS = 1024;
 
   /** Each can hold a small body, and together those may take a quarter of the heap. */
   private static final int MAX_CONNECTIONS =
@@ -86,11 +82,7 @@ public final class LocalServer implements AutoCloseable {
   }
 
   private static ServerConnector setUp() {
-    // Jetty's own queue starts JMX to learn the size of a pointer, which delays the first answer.
-    QueuedThreadPool threads =
-        new QueuedThreadPool(MAX_THREADS, MIN_THREADS, new LinkedBlockingQueue<>());
-    threads.setReservedThreads(0); // The selector itself takes in the deliveries.
-    Server server = new Server(threads);
+    Server server = new Server(new Threads());
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
     http.setUriCompliance(UriCompliance.UNSAFE); // No path names a file, and ids hold anything.

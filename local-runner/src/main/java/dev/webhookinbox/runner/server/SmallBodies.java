@@ -103,7 +103,7 @@ final class SmallBodies extends Handler.Wrapper {
           getMethod().equals("POST") ? function.offer(getHttpURI().getPath(), headers, body) : null;
       if (later != null) {
         later
-            .thenAccept(this::send)
+            .thenAccept(answer -> Threads.answering(() -> send(answer)))
             .exceptionally(
                 failure -> {
                   callback.failed(failure);
