@@ -69,7 +69,7 @@ public final class Check {
   }
 
   public static Report of(Database database, Progress progress) {
-    return database.read(session -> new Check(session).run(progress));
+    return database.readAtLength(session -> new Check(session).run(progress));
   }
 
   private Report run(Progress progress) throws SQLException {

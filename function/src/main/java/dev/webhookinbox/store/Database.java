@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class Database implements AutoCloseable {
   private final Dialect dialect;
   private final Pool readers;
   private final Pool writer;
+  private final Semaphore longRead = new Semaphore(1);
   private final long format;
   private @Nullable Session adopted;
 
@@ -77,6 +79,20 @@ public final class Database implements AutoCloseable {
   /** Runs {@code work} on one snapshot. */
   public <T> T read(Work<T> work) {
     return read(readers, work);
+  }
+
+  /** Like {@link #read}, for work of many seconds. One runs at a time, so a reader stays free. */
+  public <T> T readAtLength(Work<T> work) {
+    if (!longRead.tryAcquire()) {
+      throw new StoreException(
+          new Problem(Code.DATABASE_BUSY, "another check is running: try again when it has ended"),
+          null);
+    }
+    try {
+      return read(work);
+    } finally {
+      longRead.release();
+    }
   }
 
   /** Runs {@code work} under the write lock, and returns once its commit is on disk. */

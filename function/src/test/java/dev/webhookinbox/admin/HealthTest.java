@@ -1,7 +1,10 @@
 package dev.webhookinbox.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.webhookinbox.books.Check;
+import dev.webhookinbox.books.Progress;
 import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.event.Outcome;
 import dev.webhookinbox.event.Problem;
@@ -111,6 +114,21 @@ class HealthTest extends StockedInbox {
       assertThat(status(0).attention().get(0).message().contains("wrong key")).isEqualTo(isFirst);
       assertThat(database.number("SELECT due_at FROM sync")).isEqualTo(isFirst ? 9 : 0);
     }
+  }
+
+  @Test
+  void longChecksLeaveAReaderForTheStatus() {
+    List<String> meanwhile =
+        inbox
+            .database()
+            .readAtLength(
+                session -> {
+                  assertThatThrownBy(() -> Check.of(inbox.database(), Progress.NONE))
+                      .hasMessageContaining("another check is running");
+                  return after(0);
+                });
+
+    assertThat(meanwhile).isEmpty();
   }
 
   private Health.Status status(int minutes) {
