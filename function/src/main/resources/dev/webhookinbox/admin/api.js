@@ -2,9 +2,31 @@
 
 const TOKEN_KEY = 'webhook-inbox-token';
 const PATIENCE_MS = 20_000;
-const AMOUNTS = ['amount', 'net', 'gross', 'refunded', 'charged_back', 'left', 'excess', 'fee',
-  'opening', 'payments', 'refunds', 'disputes', 'fees', 'other', 'payouts', 'closing',
-  'ledger', 'conversion', 'timing', 'not_booked', 'not_compared', 'unexplained', 'statement'];
+const AMOUNTS = [
+  'amount',
+  'net',
+  'gross',
+  'refunded',
+  'charged_back',
+  'left',
+  'excess',
+  'fee',
+  'opening',
+  'payments',
+  'refunds',
+  'disputes',
+  'fees',
+  'other',
+  'payouts',
+  'closing',
+  'ledger',
+  'conversion',
+  'timing',
+  'not_booked',
+  'not_compared',
+  'unexplained',
+  'statement',
+];
 const AMOUNT = new RegExp(`"(${AMOUNTS.join('|')})":(-?\\d+)`, 'g');
 
 export const token = {
@@ -42,13 +64,19 @@ export async function request(route, query = {}, options = {}) {
     dispatchEvent(new Event('refused'));
   }
   const problem = await response.json().catch(() => null);
-  throw new Failure(response.status, problem?.message ?? `the answer was HTTP ${response.status}`, Boolean(problem?.error));
+  throw new Failure(
+    response.status,
+    problem?.message ?? `the answer was HTTP ${response.status}`,
+    Boolean(problem?.error),
+  );
 }
 
 /** Amounts become BigInt by way of strings, since JSON.parse would round those past 2^53. */
 async function json(route, query, options) {
   const text = await (await request(route, query, options)).text();
-  return JSON.parse(text.replace(AMOUNT, '"$1":{"exact":"$2"}'), (name, value) => (value?.exact ? BigInt(value.exact) : value));
+  return JSON.parse(text.replace(AMOUNT, '"$1":{"exact":"$2"}'), (name, value) =>
+    value?.exact ? BigInt(value.exact) : value,
+  );
 }
 
 /** Reads a route. Each row of the answer says which actions it allows. */

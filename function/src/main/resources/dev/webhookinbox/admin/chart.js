@@ -41,11 +41,21 @@ function tickLabels(marks, decimals) {
 function describe(period, sums, total) {
   const parts = { Gross: sums.gross, Refunded: sums.refunded, 'Charged back': sums.charged_back };
   return [
-    element('p', {},
-      element('strong', { class: sums.net < 0n && 'bad' }, money(sums.net, total)), ' ',
-      element('span', { class: 'quiet' }, period)),
-    element('p', { class: 'quiet' }, Object.entries(parts).map(([name, value]) =>
-      [element('span', {}, `${name} ${amount(value, total.decimals)}`), ' '])),
+    element(
+      'p',
+      {},
+      element('strong', { class: sums.net < 0n && 'bad' }, money(sums.net, total)),
+      ' ',
+      element('span', { class: 'quiet' }, period),
+    ),
+    element(
+      'p',
+      { class: 'quiet' },
+      Object.entries(parts).map(([name, value]) => [
+        element('span', {}, `${name} ${amount(value, total.decimals)}`),
+        ' ',
+      ]),
+    ),
   ];
 }
 
@@ -77,7 +87,7 @@ function draw(container, readout, total, period, rows) {
   const slot = Math.max(width - left, days.length) / days.length;
   const x = (i) => left + i * slot;
   const y = (value) =>
-    Math.round(BOTTOM - (BOTTOM - TOP) * Number(value - marks[0]) / Number(marks.at(-1) - marks[0] || 1n));
+    Math.round(BOTTOM - ((BOTTOM - TOP) * Number(value - marks[0])) / Number(marks.at(-1) - marks[0] || 1n));
 
   const grid = marks.map((mark, i) => [
     shape('line', { class: mark === 0n && 'zero', x1: left, x2: width, y1: y(mark) + 0.5, y2: y(mark) + 0.5 }),
@@ -85,45 +95,68 @@ function draw(container, readout, total, period, rows) {
   ]);
 
   const every = 7 * Math.ceil(DATE_WIDTH / (7 * slot));
-  const axis = days.map(({ day }, i) => (days.length - 1 - i) % every === 0 && shape('text',
-    { x: Math.min(x(i + 0.5), width - 20), y: HEIGHT - 6, 'text-anchor': 'middle' },
-    SHORT_DATE.format(new Date(day))));
+  const axis = days.map(
+    ({ day }, i) =>
+      (days.length - 1 - i) % every === 0 &&
+      shape(
+        'text',
+        { x: Math.min(x(i + 0.5), width - 20), y: HEIGHT - 6, 'text-anchor': 'middle' },
+        SHORT_DATE.format(new Date(day)),
+      ),
+  );
 
   const tabStop = days.find(({ day }) => day === document.activeElement.dataset.key) ?? days.at(-1);
   const bars = days.map((day, i) => {
     const show = () => fill(readout, describe(`on ${day.day}`, day, total));
     const height = day.net === 0n ? 0 : Math.max(1, Math.abs(y(day.net) - y(0n)));
-    return shape('g', {
-      class: day.net < 0n ? 'day loss' : 'day',
-      role: 'img',
-      'aria-label': `${day.day}: ${money(day.net, total)}`,
-      'data-key': day.day,
-      tabindex: day === tabStop ? 0 : -1,
-      pointerenter: show,
-      focus: show,
-      blur: showAll,
-    },
-    shape('rect', { class: 'slot', x: x(i), y: TOP, width: slot, height: BOTTOM - TOP }),
-    shape('rect', {
-      class: 'bar',
-      x: x(i + 0.17),
-      y: day.net < 0n ? y(0n) + 1 : y(0n) - height,
-      width: slot * 0.66,
-      height,
-    }));
+    return shape(
+      'g',
+      {
+        class: day.net < 0n ? 'day loss' : 'day',
+        role: 'img',
+        'aria-label': `${day.day}: ${money(day.net, total)}`,
+        'data-key': day.day,
+        tabindex: day === tabStop ? 0 : -1,
+        pointerenter: show,
+        focus: show,
+        blur: showAll,
+      },
+      shape('rect', { class: 'slot', x: x(i), y: TOP, width: slot, height: BOTTOM - TOP }),
+      shape('rect', {
+        class: 'bar',
+        x: x(i + 0.17),
+        y: day.net < 0n ? y(0n) + 1 : y(0n) - height,
+        width: slot * 0.66,
+        height,
+      }),
+    );
   });
 
-  const flat = marks.length === 1 && shape('text',
-    { x: (left + width) / 2, y: HEIGHT / 2, 'text-anchor': 'middle' }, 'Net was zero on each of these days.');
+  const flat =
+    marks.length === 1 &&
+    shape(
+      'text',
+      { x: (left + width) / 2, y: HEIGHT / 2, 'text-anchor': 'middle' },
+      'Net was zero on each of these days.',
+    );
   showAll();
-  fill(container, shape('svg',
-    { width, height: HEIGHT, class: !total.live && 'test', role: 'group', 'aria-label': 'Net per day' },
-    shape('g', { 'aria-hidden': true }, grid, axis, flat),
-    shape('g', {
-      keydown: moveFocus,
-      // A finger leaves as soon as it lifts, and the day that it tapped should stay.
-      pointerleave: (event) => event.pointerType === 'mouse' && showAll(),
-    }, bars)));
+  fill(
+    container,
+    shape(
+      'svg',
+      { width, height: HEIGHT, class: !total.live && 'test', role: 'group', 'aria-label': 'Net per day' },
+      shape('g', { 'aria-hidden': true }, grid, axis, flat),
+      shape(
+        'g',
+        {
+          keydown: moveFocus,
+          // A finger leaves as soon as it lifts, and the day that it tapped should stay.
+          pointerleave: (event) => event.pointerType === 'mouse' && showAll(),
+        },
+        bars,
+      ),
+    ),
+  );
 }
 
 /** It starts as wide as the chart that it replaces, and is drawn again whenever its width changes. */

@@ -31,7 +31,11 @@ export const time = (instant) => element('time', { datetime: new Date(instant).t
 
 export function age(instant) {
   const seconds = Math.round((Date.now() - instant) / 1000);
-  const [size, unit] = [[86_400, 'day'], [3600, 'hour'], [60, 'minute']].find(([each]) => seconds >= each) ?? [1, 'second'];
+  const [size, unit] = [
+    [86_400, 'day'],
+    [3600, 'hour'],
+    [60, 'minute'],
+  ].find(([each]) => seconds >= each) ?? [1, 'second'];
   return new Intl.RelativeTimeFormat('en').format(-Math.floor(seconds / size), unit);
 }
 

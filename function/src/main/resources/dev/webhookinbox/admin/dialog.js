@@ -2,6 +2,7 @@
 import { Failure, token } from './api.js';
 import { message } from './clock.js';
 import { $, buttons, element, focusOn, keyOf, paragraph } from './dom.js';
+import { today } from './period.js';
 
 /** The second tap of a double tap lands on whatever has appeared under the finger meanwhile. */
 const DOUBLE_TAP_MS = 600;
@@ -28,11 +29,22 @@ export function perform(action, control) {
   }
 }
 
+export const dayField = (name, label, value) => ({
+  name,
+  label,
+  value,
+  type: 'date',
+  required: true,
+  min: '2000-01-01',
+  max: today(),
+});
+
 function show(title, text, ...controls) {
   dialog.replaceChildren(
     element('h2', { id: 'dialog-title', tabindex: -1 }, title),
     element('div', { id: 'dialog-text' }, text),
-    ...controls);
+    ...controls,
+  );
   dialog.showModal();
   (dialog.querySelector('input, button') ?? $('dialog-title')).focus();
 }
@@ -40,17 +52,35 @@ function show(title, text, ...controls) {
 const closer = (label) => element('button', { type: 'button', id: 'close', click: () => dialog.close() }, label);
 
 function ask(action, values = {}, complaint) {
-  const field = ({ label, value, ...attributes }) => element('label', { class: attributes.type }, label,
-    Object.assign(element('input', { autocomplete: 'off', ...attributes }),
-      attributes.type === 'checkbox' ? { value: true, checked: attributes.name in values } : { value: values[attributes.name] ?? value ?? '' }));
+  const field = ({ label, value, ...attributes }) =>
+    element(
+      'label',
+      { class: attributes.type },
+      label,
+      Object.assign(
+        element('input', { autocomplete: 'off', ...attributes }),
+        attributes.type === 'checkbox'
+          ? { value: true, checked: attributes.name in values }
+          : { value: values[attributes.name] ?? value ?? '' },
+      ),
+    );
   const submit = (event) => {
     event.preventDefault();
     run(action, Object.fromEntries(new FormData(event.target)));
   };
-  show(action.title, [action.about, paragraph(action.warning), complaint],
-    element('form', { submit }, action.fields?.map(field), buttons(
-      closer('Cancel'),
-      element('button', { id: 'confirm', class: action.isFinal ? 'danger' : 'primary' }, action.verb))));
+  show(
+    action.title,
+    [action.about, paragraph(action.warning), complaint],
+    element(
+      'form',
+      { submit },
+      action.fields?.map(field),
+      buttons(
+        closer('Cancel'),
+        element('button', { id: 'confirm', class: action.isFinal ? 'danger' : 'primary' }, action.verb),
+      ),
+    ),
+  );
 }
 
 async function run(action, values) {
@@ -77,17 +107,30 @@ function failed(failure) {
   }
   // A database that goes away may have committed first.
   const isCertain = failure.isOurs && failure.status < 500;
-  return element('p', { class: 'bad', role: 'alert' },
-    isCertain ? 'Nothing was done, since ' : 'This may or may not have happened. Look before you try again. The cause: ',
-    message(failure.message), '.');
+  return element(
+    'p',
+    { class: 'bad', role: 'alert' },
+    isCertain
+      ? 'Nothing was done, since '
+      : 'This may or may not have happened. Look before you try again. The cause: ',
+    message(failure.message),
+    '.',
+  );
 }
 
-dialog.addEventListener('click', (event) => {
-  if (event.detail > 1 && event.timeStamp - openedAt < DOUBLE_TAP_MS) {
-    event.preventDefault();
-    event.stopPropagation();
-  }
-}, true);
+dialog.addEventListener(
+  'click',
+  (event) => {
+    if (event.detail > 1 && event.timeStamp - openedAt < DOUBLE_TAP_MS) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  true,
+);
 
 // The control may have been drawn again since, or have gone with its row.
-dialog.addEventListener('close', () => !dialog.open && !focusOn(opener.panel, opener.key) && opener.panel.focus({ preventScroll: true }));
+dialog.addEventListener(
+  'close',
+  () => !dialog.open && !focusOn(opener.panel, opener.key) && opener.panel.focus({ preventScroll: true }),
+);

@@ -14,7 +14,10 @@ export function build(node, attributes, children) {
       node.setAttribute(name, value);
     }
   }
-  children.flat(Infinity).filter(isPresent).forEach((child) => node.append(child));
+  children
+    .flat(Infinity)
+    .filter(isPresent)
+    .forEach((child) => node.append(child));
   return node;
 }
 
@@ -55,8 +58,11 @@ export function fill(parent, ...children) {
 /** Another's text, with an escape for each character that is unseen or that reorders others. */
 export function visible(text, invisible = INVISIBLE) {
   const escape = (unit) => '\\u' + unit.charCodeAt(0).toString(16).padStart(4, '0');
-  return element('bdi', {},
-    text.split(invisible).map((part, i) => (i % 2 ? span('escape', part.replace(/[^]/g, escape)) : part)));
+  return element(
+    'bdi',
+    {},
+    text.split(invisible).map((part, i) => (i % 2 ? span('escape', part.replace(/[^]/g, escape)) : part)),
+  );
 }
 
 export const span = (className, ...children) => element('span', { class: className }, children);
@@ -64,6 +70,8 @@ export const span = (className, ...children) => element('span', { class: classNa
 export const paragraph = (...children) => element('p', {}, children);
 
 export const quiet = (...children) => element('p', { class: 'quiet' }, children);
+
+export const complaint = (...children) => element('p', { class: 'bad' }, children);
 
 export const code = (text) => element('code', {}, visible(text));
 
@@ -82,25 +90,45 @@ export const heading = (...children) => element('h2', { tabindex: -1, class: 'ti
 export const card = (id, title, tools, ...children) =>
   element('section', { id, class: 'card' }, element('header', {}, element('h3', {}, title), tools), children);
 
-export const empty = (title, ...help) => element('div', { class: 'empty' }, element('strong', {}, title), paragraph(help));
+export const empty = (title, ...help) =>
+  element('div', { class: 'empty' }, element('strong', {}, title), paragraph(help));
 
 export const foot = (...children) => element('div', { class: 'foot' }, children);
 
 /** A row of a card: some text, and its buttons beside it. */
-export const line = (text, ...controls) => element('div', { class: 'line' }, element('div', {}, text), buttons(controls));
+export const line = (text, ...controls) =>
+  element('div', { class: 'line' }, element('div', {}, text), buttons(controls));
 
 /** Names and their values. A name with no value is left out. */
-export const facts = (pairs, className = 'facts') => element('dl', { class: className },
-  Object.entries(pairs).filter(([, value]) => value)
-    .map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value))));
+export const facts = (pairs, className = 'facts') =>
+  element(
+    'dl',
+    { class: className },
+    Object.entries(pairs)
+      .filter(([, value]) => value)
+      .map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value))),
+  );
 
 /** A column is its heading, its class, and the function that makes its cell. */
 export function table(columns, rows) {
   const shown = columns.filter(Boolean);
   const headings = shown.map(([name, className]) => element('th', { scope: 'col', class: className }, name));
-  const cells = (row) => shown.map(([name, className, cell]) =>
-    element('td', { class: className, 'data-label': name }, element('div', {}, cell(row))));
-  return element('div', { class: 'table' }, element('table', {},
-    element('thead', {}, element('tr', {}, headings)),
-    element('tbody', {}, rows.map((row) => element('tr', {}, cells(row))))));
+  const cells = (row) =>
+    shown.map(([name, className, cell]) =>
+      element('td', { class: className, 'data-label': name }, element('div', {}, cell(row))),
+    );
+  return element(
+    'div',
+    { class: 'table' },
+    element(
+      'table',
+      {},
+      element('thead', {}, element('tr', {}, headings)),
+      element(
+        'tbody',
+        {},
+        rows.map((row) => element('tr', {}, cells(row))),
+      ),
+    ),
+  );
 }

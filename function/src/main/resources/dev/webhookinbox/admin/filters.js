@@ -12,10 +12,18 @@ let lastTotals = [];
 
 const go = (changes) => location.assign(changed(changes));
 
-const option = (chosen) => ([value, label]) => element('option', { value, selected: value === chosen }, label);
+const option =
+  (chosen) =>
+  ([value, label]) =>
+    element('option', { value, selected: value === chosen }, label);
 
 const menu = (id, label, change, ...options) =>
-  element('label', {}, span('quiet', label), element('select', { id, 'data-key': id, change: ({ target }) => change(target.value) }, options));
+  element(
+    'label',
+    {},
+    span('quiet', label),
+    element('select', { id, 'data-key': id, change: ({ target }) => change(target.value) }, options),
+  );
 
 export const bar = (...controls) => element('div', { class: 'filters' }, controls);
 
@@ -27,17 +35,42 @@ export const choice = (name, label, chosen = '', choices) =>
 export function period(name) {
   const days = periods.named(name);
   const isTyped = name.includes('..');
-  const date = (id, label) => element('label', {}, span('quiet', label),
-    element('input', { id, 'data-key': id, type: 'date', required: true, min: '2000-01-01', max: '2999-12-31', value: days?.[id] ?? periods.today() }));
+  const date = (id, label) =>
+    element(
+      'label',
+      {},
+      span('quiet', label),
+      element('input', {
+        id,
+        'data-key': id,
+        type: 'date',
+        required: true,
+        min: '2000-01-01',
+        max: '2999-12-31',
+        value: days?.[id] ?? periods.today(),
+      }),
+    );
   const submit = (event) => {
     event.preventDefault();
     go({ period: [form.elements.from.value, form.elements.to.value].sort().join('..') });
   };
-  const form = element('form', { hidden: !isTyped, submit }, date('from', 'First day'), date('to', 'Last day'),
-    element('button', { id: 'show', 'data-key': 'show' }, 'Show'));
+  const form = element(
+    'form',
+    { hidden: !isTyped, submit },
+    date('from', 'First day'),
+    date('to', 'Last day'),
+    element('button', { id: 'show', 'data-key': 'show' }, 'Show'),
+  );
   const months = new Set([...periods.lastMonths(25), name].filter(periods.isMonth));
-  const choices = [['all', 'All time'], ['typed', 'Chosen days…'], ['week', 'This week'], ['last-week', 'Last week'],
-    ['30', 'Last 30 days'], ['90', 'Last 90 days'], ...[...months].map((month) => [month, periods.monthName(month)])];
+  const choices = [
+    ['all', 'All time'],
+    ['typed', 'Chosen days…'],
+    ['week', 'This week'],
+    ['last-week', 'Last week'],
+    ['30', 'Last 30 days'],
+    ['90', 'Last 90 days'],
+    ...[...months].map((month) => [month, periods.monthName(month)]),
+  ];
   const choose = (value) => {
     form.hidden = value !== 'typed';
     if (form.hidden) {
@@ -48,8 +81,12 @@ export function period(name) {
 }
 
 /** The parameters that choose one total and no other. */
-export const scopeOf = (total) =>
-  ({ source: total.source, account: total.account ?? OWN, currency: total.currency, mode: total.live ? 'live' : 'test' });
+export const scopeOf = (total) => ({
+  source: total.source,
+  account: total.account ?? OWN,
+  currency: total.currency,
+  mode: total.live ? 'live' : 'test',
+});
 
 export const isIn = (scope) => (total) =>
   Object.entries(scopeOf(total)).every(([name, value]) => !scope[name] || scope[name] === value);
@@ -62,19 +99,39 @@ export function whose({ source = '', account = '', currency, mode }) {
   };
   const draw = (totals) => {
     lastTotals = totals;
-    const known = [...totals.filter((total) => !total.placeholder).map(scopeOf), ...(source ? [{ source, account }] : [])];
+    const known = [
+      ...totals.filter((total) => !total.placeholder).map(scopeOf),
+      ...(source ? [{ source, account }] : []),
+    ];
     const groups = [...new Set(known.map((each) => each.source))].map((name) => {
-      const accounts = [...new Set(known.filter((each) => each.source === name && each.account).map((each) => each.account))].sort();
+      const accounts = [
+        ...new Set(known.filter((each) => each.source === name && each.account).map((each) => each.account)),
+      ].sort();
       const isPlain = accounts.every((each) => each === OWN) && account !== OWN;
-      return element('optgroup', { label: name }, [[`${name} `, `All of ${name}`],
-        ...(isPlain ? [] : accounts).map((each) => [`${name} ${each}`, each === OWN ? `${name}, with no seller` : each])]
-        .map(option(`${source} ${account}`)));
+      return element(
+        'optgroup',
+        { label: name },
+        [
+          [`${name} `, `All of ${name}`],
+          ...(isPlain ? [] : accounts).map((each) => [
+            `${name} ${each}`,
+            each === OWN ? `${name}, with no seller` : each,
+          ]),
+        ].map(option(`${source} ${account}`)),
+      );
     });
     return menu('whose', 'Source or seller', choose, option(`${source} ${account}`)([' ', 'All']), groups);
   };
   return [
     panel('Sellers', async ({ get }) => (await get('totals')).totals, draw, { atFirst: draw(lastTotals) }),
-    (currency || mode) && element('p', { id: 'only' }, 'Only ', visible([mode, currency].filter(Boolean).join(' ')), '. ',
-      link(changed({ source: null, account: null, currency: null, mode: null }), 'Show all')),
+    (currency || mode) &&
+      element(
+        'p',
+        { id: 'only' },
+        'Only ',
+        visible([mode, currency].filter(Boolean).join(' ')),
+        '. ',
+        link(changed({ source: null, account: null, currency: null, mode: null }), 'Show all'),
+      ),
   ];
 }

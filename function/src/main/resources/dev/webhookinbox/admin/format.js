@@ -9,17 +9,23 @@ export function amount(minorUnits, decimals) {
   return (minorUnits < 0n ? '−' : '') + (size / unit).toLocaleString('en-US') + fraction;
 }
 
-export const money = (minorUnits, { decimals, currency }) => amount(minorUnits, decimals) + (currency ? ' ' + currency : '');
+export const money = (minorUnits, { decimals, currency }) =>
+  amount(minorUnits, decimals) + (currency ? ' ' + currency : '');
 
-export const signed = (minorUnits, row) => span(minorUnits < 0n && 'bad', minorUnits > 0n && '+', money(minorUnits, row));
+export const signed = (minorUnits, row) =>
+  span(minorUnits < 0n && 'bad', minorUnits > 0n && '+', money(minorUnits, row));
 
 export const sum = (rows, name) => rows.reduce((total, row) => total + row[name], 0n);
 
 /** A table's column of amounts, where null stands for one that is not known. */
-export const amounts = (title, name) => [title, `number ${name}`, (row) =>
-  span(!row[name] && 'quiet', row[name] === null ? 'unknown' : amount(row[name], row.decimals))];
+export const amounts = (title, name) => [
+  title,
+  `number ${name}`,
+  (row) => span(!row[name] && 'quiet', row[name] === null ? 'unknown' : amount(row[name], row.decimals)),
+];
 
-export const count = (number, one, many = one + 's') => `${number.toLocaleString('en-US')} ${number === 1 ? one : many}`;
+export const count = (number, one, many = one + 's') =>
+  `${number.toLocaleString('en-US')} ${number === 1 ? one : many}`;
 
 export const words = (label) => label[0].toUpperCase() + label.slice(1).replaceAll('_', ' ');
 

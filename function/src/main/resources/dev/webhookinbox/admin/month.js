@@ -10,8 +10,10 @@ const sourcesOf = (rows) => [...new Set(rows.map((row) => row.source))];
 export async function standingOf(month, get) {
   const [standing, { steps }] = await Promise.all([get('close', { month }), get('statement', { month })]);
   const { since, until } = instants(named(month));
-  const covered = (source) => standing.checked.filter((each) => each.source === source && each.from)
-    .reduce((sum, each) => sum + Date.parse(each.until) - Date.parse(each.from), 0);
+  const covered = (source) =>
+    standing.checked
+      .filter((each) => each.source === source && each.from)
+      .reduce((sum, each) => sum + Date.parse(each.until) - Date.parse(each.from), 0);
   return {
     ...standing,
     gaps: sourcesOf(standing.checked).filter((source) => covered(source) < Date.parse(until) - Date.parse(since)),

@@ -16,7 +16,9 @@ import { payment } from './story.js';
 
 const REST_MS = 15_000;
 const WRONG_TOKEN = 'That token was refused. Check it for a slip, or ask whoever runs this inbox.';
-const VIEWS = new Map(Object.entries({ attention, payments, events, money, connections, search, payment, event, held, payout }));
+const VIEWS = new Map(
+  Object.entries({ attention, payments, events, money, connections, search, payment, event, held, payout }),
+);
 
 /** The tab under which the view of one thing belongs. */
 const TABS = { payment: 'payments', event: 'events', held: 'attention', payout: 'money' };
@@ -87,8 +89,10 @@ function showView() {
   const key = view === shownView ? keyOf(document.activeElement) : null;
   forgetPanels();
   $('dialog').close();
-  $('text').value = view === 'search' ? parameters.text ?? '' : '';
-  document.querySelectorAll('nav a').forEach((tab) => (tab.ariaCurrent = tab.hash === href(TABS[view] ?? view) ? 'page' : null));
+  $('text').value = view === 'search' ? (parameters.text ?? '') : '';
+  document
+    .querySelectorAll('nav a')
+    .forEach((tab) => (tab.ariaCurrent = tab.hash === href(TABS[view] ?? view) ? 'page' : null));
   $('view').replaceChildren();
   build($('view'), {}, VIEWS.get(view)(parameters, setup));
   document.title = `${$('view').firstChild.textContent} · Webhook Inbox`;
@@ -103,18 +107,21 @@ function showView() {
 /** One request tries the token before any other goes, so that a wrong one is refused only once. */
 function renew({ isUnasked } = {}) {
   const asked = token.get();
-  startRound(get('setup').then((answer) => {
-    if (token.get() === asked) {
-      const isNew = JSON.stringify(answer) !== JSON.stringify(setup);
-      setup = answer;
-      setZone(setup.zone);
-      // A period such as "this week" ends on the day on which its view was built.
-      if (isNew || (shownDay !== today() && !$('dialog').open)) {
-        showView();
-        startRound(Promise.resolve());
+  startRound(
+    get('setup').then((answer) => {
+      if (token.get() === asked) {
+        const isNew = JSON.stringify(answer) !== JSON.stringify(setup);
+        setup = answer;
+        setZone(setup.zone);
+        // A period such as "this week" ends on the day on which its view was built.
+        if (isNew || (shownDay !== today() && !$('dialog').open)) {
+          showView();
+          startRound(Promise.resolve());
+        }
       }
-    }
-  }), isUnasked);
+    }),
+    isUnasked,
+  );
 }
 
 /** Reads the status and every panel once `ready`. The next round comes a while after this one has ended. */
@@ -139,7 +146,11 @@ function renewIfWatched() {
 
 function showState(tone, ...text) {
   fill($('health'), element('span', { class: `health ${tone}` }, text));
-  fill($('about'), knownAt && ['As of ', time(knownAt), '. '], setup && [`All times are in ${zone}.`, setup.read_only && ' This token can only read.']);
+  fill(
+    $('about'),
+    knownAt && ['As of ', time(knownAt), '. '],
+    setup && [`All times are in ${zone}.`, setup.read_only && ' This token can only read.'],
+  );
 }
 
 function showHealth({ attention: needed, failing = [], checked = [] }) {
@@ -147,7 +158,11 @@ function showHealth({ attention: needed, failing = [], checked = [] }) {
   const say = (tone, text) => showState(tone, link(href('attention'), text));
   knownAt = Date.now();
   if (needed.length) {
-    say('bad', `${count(needed.length, 'thing needs', 'things need')} attention` + (failing.length ? `, and ${failing.length} more may soon` : ''));
+    say(
+      'bad',
+      `${count(needed.length, 'thing needs', 'things need')} attention` +
+        (failing.length ? `, and ${failing.length} more may soon` : ''),
+    );
   } else if (failing.length) {
     say('warn', `${count(failing.length, 'thing is', 'things are')} failing`);
   } else if (unchecked.length) {
@@ -158,16 +173,23 @@ function showHealth({ attention: needed, failing = [], checked = [] }) {
 }
 
 function showUnknown(failure) {
-  showState('bad', 'The state is not known, since ', message(failure.message), '. ',
-    knownAt && `It was last read ${age(knownAt)}. `, 'This page keeps trying.');
+  showState(
+    'bad',
+    'The state is not known, since ',
+    message(failure.message),
+    '. ',
+    knownAt && `It was last read ${age(knownAt)}. `,
+    'This page keeps trying.',
+  );
 }
 
 // Wiring
 
-const onSubmit = (form, action) => form.addEventListener('submit', (submission) => {
-  submission.preventDefault();
-  action();
-});
+const onSubmit = (form, action) =>
+  form.addEventListener('submit', (submission) => {
+    submission.preventDefault();
+    action();
+  });
 
 onSubmit($('gate'), () => unlock($('token').value.trim()));
 onSubmit($('search'), () => {

@@ -60,12 +60,28 @@ export function panel(name, load, draw, { rows = 10, isCostly = false, atFirst =
     const isGone = failure.isOurs && failure.status === 404;
     loadedAt = isGone ? undefined : loadedAt;
     node.classList.toggle('stale', Boolean(loadedAt));
-    fill(warning, !isGone && [
-      loadedAt ? [`${name}: as of `, time(loadedAt), `, ${age(loadedAt)}. Renewing failed: `] : `${name}: reading failed: `,
-      message(failure.message), '.']);
+    fill(
+      warning,
+      !isGone && [
+        loadedAt
+          ? [`${name}: as of `, time(loadedAt), `, ${age(loadedAt)}. Renewing failed: `]
+          : `${name}: reading failed: `,
+        message(failure.message),
+        '.',
+      ],
+    );
     if (!loadedAt) {
-      fill(body, isGone && element('div', { class: 'card' },
-        wasFound ? empty('It is gone now') : empty('Not found', 'The inbox says that ', message(failure.message), '.')));
+      fill(
+        body,
+        isGone &&
+          element(
+            'div',
+            { class: 'card' },
+            wasFound
+              ? empty('It is gone now')
+              : empty('Not found', 'The inbox says that ', message(failure.message), '.'),
+          ),
+      );
     }
   }
 
@@ -77,7 +93,15 @@ export function panel(name, load, draw, { rows = 10, isCostly = false, atFirst =
     const { ready, status } = round;
     try {
       await ready;
-      showIfWanted(await load({ get: (route, query) => get(route, query, signal), status, show: showIfWanted, limit: rows + 1, signal }));
+      showIfWanted(
+        await load({
+          get: (route, query) => get(route, query, signal),
+          status,
+          show: showIfWanted,
+          limit: rows + 1,
+          signal,
+        }),
+      );
     } catch (failure) {
       if (!signal.aborted) {
         fail(failure);

@@ -37,12 +37,14 @@ export function named(name = '') {
   } else if ([from, to].every((day) => /^[12]\d{3}-\d\d-\d\d$/.test(day) && !Number.isNaN(Date.parse(day)))) {
     return { from, to };
   }
-  return new Map([
-    ['week', { from: monday, to: today() }],
-    ['last-week', { from: shift(monday, -7), to: shift(monday, -1) }],
-    ['30', { from: shift(today(), -29), to: today() }],
-    ['90', { from: shift(today(), -89), to: today() }],
-  ]).get(name) ?? null;
+  return (
+    new Map([
+      ['week', { from: monday, to: today() }],
+      ['last-week', { from: shift(monday, -7), to: shift(monday, -1) }],
+      ['30', { from: shift(today(), -29), to: today() }],
+      ['90', { from: shift(today(), -89), to: today() }],
+    ]).get(name) ?? null
+  );
 }
 
 /** For the routes that take instants. */
