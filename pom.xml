@@ -16,8 +16,10 @@
   </modules>
 
   <properties>
-    <!-- Many tests wait on a database or a process, so two run at once. -->
-    <forkCount>2</forkCount>
+    <!-- Many tests wait on a database or a process, so three run at once. -->
+    <forkCount>3</forkCount>
+    <!-- Tests end before the optimising compiler has paid for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <invoker.version>2.0.2</invoker.version>

@@ -1,5 +1,8 @@
 package dev.webhookinbox.e2e;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +27,23 @@ public final class Product {
   public static final List<String> QUICK_START =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
+  /** The launcher's class-data archive, which halves the time that each process takes to start. */
+  private static final class Archive {
+    static final Path FILE = RUNNER_JAR.resolveSibling("webhook-inbox.jsa");
+
+    static {
+      try {
+        // Beside the jar, the launcher builds nothing.
+        Path launcher = Files.createTempFile(RUNNER_JAR.getParent(), "launcher", "");
+        Files.write(launcher, Files.readAllBytes(MODULE.resolveSibling("webhook-inbox")));
+        process(List.of("sh", launcher.toString(), "--version"), Map.of()).start().onExit().join();
+        Files.delete(launcher);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
   private Product() {}
 
   /** A native source, a Stripe source and the admin token, on this database. May be changed. */
@@ -43,7 +63,10 @@ public final class Product {
   /** {@code java -jar webhook-inbox.jar} with these arguments. */
   public static List<String> runner(List<String> jvmOptions, String... arguments) {
     return java(
-        jvmOptions, Stream.concat(Stream.of("-jar", RUNNER_JAR.toString()), Stream.of(arguments)));
+        jvmOptions,
+        Stream.concat(
+            Stream.of("-XX:SharedArchiveFile=" + Archive.FILE, "-jar", RUNNER_JAR.toString()),
+            Stream.of(arguments)));
   }
 
   /** Google's stock invoker of this version, started as the platform starts it. */
