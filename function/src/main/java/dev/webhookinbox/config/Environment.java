@@ -37,10 +37,12 @@ final class Environment {
       Pattern.compile(
           "(.*_(?:SECRET|SECRET_PREVIOUS|KEY|KEY_PREVIOUS|TOKEN|PASSWORD|DATABASE|TO))_FILE");
 
-  /** What a shell, Compose, Kubernetes, Windows or a template should have replaced by a value. */
+  /**
+   * What a shell, Compose, Kubernetes, a template or the reader of a manual should have replaced.
+   */
   private static final Pattern PLACEHOLDER =
       Pattern.compile(
-          "\\$\\{[^}]+}|\\$\\([A-Z_][A-Z0-9_]*\\)|^\\$[A-Z_][A-Z0-9_]*$|^%[A-Z_][A-Z0-9_]*%$|\\{\\{[^{}]+}}");
+          "\\$\\{[^}]+}|\\$\\([A-Z_][A-Z0-9_]*\\)|^\\$[A-Z_][A-Z0-9_]*$|^%[A-Z_][A-Z0-9_]*%$|\\{\\{[^{}]+}}|(\\.{3}|\u2026)$|^<[^<>]+>$");
 
   /** The variables, with their values, that Kubernetes sets for each service in the namespace. */
   private static final Pattern OF_KUBERNETES =

@@ -35,6 +35,11 @@ interface Provider {
     return List.of();
   }
 
+  /** The event types that move no money, and without which a payment may lack its order. */
+  default List<String> orderTypes() {
+    return List.of();
+  }
+
   /**
    * Sets the payment that an event of any type is {@link Booking#about about}, that payment's
    * labels, and then the event's mode, account and time. If this refuses, the event is held only if

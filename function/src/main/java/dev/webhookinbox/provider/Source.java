@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One sender, with its own secrets, path and space of event ids. */
@@ -119,6 +120,11 @@ public final class Source {
   /** The event types to subscribe to, for a right total. */
   public List<String> moneyTypes() {
     return provider.moneyTypes();
+  }
+
+  /** The money types, and those that tie a payment to its order. */
+  public List<String> typesToSubscribeTo() {
+    return Stream.concat(moneyTypes().stream(), provider.orderTypes().stream()).toList();
   }
 
   /** Whether the sender is the user's own program, which can mend an event that we refuse. */

@@ -46,6 +46,11 @@ final class Stripe implements Provider {
   }
 
   @Override
+  public List<String> orderTypes() {
+    return List.of("checkout.session.completed", "invoice.paid", "invoice_payment.paid");
+  }
+
+  @Override
   public Envelope envelope() {
     return new Envelope(Field.inBody("/id"), Field.inBody("/type"), "/created");
   }

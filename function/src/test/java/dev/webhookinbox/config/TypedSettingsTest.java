@@ -19,6 +19,8 @@ class TypedSettingsTest {
       value = {
         "SECRET | ${WEBHOOK_KEY} | placeholder",
         "SECRET | $WEBHOOK_KEY | placeholder",
+        "STRIPE_SECRET | whsec_... | placeholder",
+        "SECRET | <your secret> | placeholder",
         "STRIPE_SECRET | whsec_${KEY:-} | placeholder",
         "GITHUB_SECRET | $(SECRET) | placeholder",
         "GITHUB_SECRET | ${{ secrets.HOOK }} | placeholder",

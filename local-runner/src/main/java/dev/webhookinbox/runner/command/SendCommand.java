@@ -22,9 +22,11 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(
     name = "send",
@@ -67,6 +69,7 @@ final class SendCommand implements Callable<Integer> {
 
   @Option(
       names = "--amount",
+      converter = MinorUnits.class,
       paramLabel = "N",
       description = "The amount of a native event or a sample, in minor units such as cents.")
   @Nullable Long amount;
@@ -101,6 +104,18 @@ final class SendCommand implements Callable<Integer> {
   @Nullable String url;
 
   @Mixin PortOption port;
+
+  static final class MinorUnits implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      try {
+        return Long.valueOf(text.strip());
+      } catch (NumberFormatException e) {
+        throw new TypeConversionException(
+            "give a whole number of minor units, such as 900 for 9.00");
+      }
+    }
+  }
 
   @Override
   public Integer call() throws Exception {

@@ -78,7 +78,8 @@ final class ServeCommand implements Callable<Integer> {
     for (Source source : settings.sources().values()) {
       Terminal.line("  source    " + source + " at " + url + source.path());
       if (!source.isNative() && !source.moneyTypes().isEmpty()) {
-        Terminal.line("            subscribe to: " + String.join(", ", source.moneyTypes()));
+        Terminal.line(
+            "            subscribe to: " + String.join(", ", source.typesToSubscribeTo()));
       }
     }
     settings
