@@ -67,7 +67,8 @@ public final class Csv {
   private static Stream<Locale> meanings(String typed) {
     String tag = typed.strip().replace('_', '-').replaceFirst("\\..*", "");
     Locale language = Locale.forLanguageTag(tag);
-    if (List.of(Locale.getAvailableLocales()).contains(Locale.forLanguageTag(tag + "-" + tag))) {
+    if (tag.matches("[A-Za-z]{2}")
+        && List.of(Locale.getAvailableLocales()).contains(Locale.forLanguageTag(tag + "-" + tag))) {
       return Stream.of(language); // The country's own language, as in DE.
     }
     return Stream.of(Locale.getAvailableLocales())

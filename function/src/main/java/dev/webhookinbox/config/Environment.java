@@ -42,7 +42,15 @@ final class Environment {
    */
   private static final Pattern PLACEHOLDER =
       Pattern.compile(
-          "\\$\\{[^}]+}|\\$\\([A-Z_][A-Z0-9_]*\\)|^\\$[A-Z_][A-Z0-9_]*$|^%[A-Z_][A-Z0-9_]*%$|\\{\\{[^{}]+}}|(\\.{3}|\u2026)$|^<[^<>]+>$");
+          String.join(
+              "|",
+              "\\$\\{[A-Za-z_][\\w.]*(:?[-?=][^}]*)?}",
+              "\\$\\([A-Z_][A-Z0-9_]*\\)",
+              "^\\$[A-Z_][A-Z0-9_]*$",
+              "^%[A-Z_][A-Z0-9_]*%$",
+              "\\{\\{[\\w. |-]{3,}}}",
+              "^<[A-Za-z_ -]+>$",
+              "(\\.{3}|\u2026)$"));
 
   /** The variables, with their values, that Kubernetes sets for each service in the namespace. */
   private static final Pattern OF_KUBERNETES =
@@ -140,6 +148,9 @@ final class Environment {
       @Override
       public @Nullable String get(String key) {
         read.add(variable(key));
+        if (!opensFiles && key.equals("CERTIFICATE")) {
+          return null; // Its reader would open it, and it may be a pipe.
+        }
         String path = files.get(variable(key));
         String value =
             path == null || !opensFiles

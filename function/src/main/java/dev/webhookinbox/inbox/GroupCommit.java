@@ -45,7 +45,6 @@ final class GroupCommit implements AutoCloseable {
   private final Consumer<List<PendingDelivery>> commit;
   private final Thread writer = Daemons.named("writer").newThread(this::run);
   private volatile boolean closed;
-  private volatile boolean isLone;
 
   /** {@code commit} gives each delivery its outcome. */
   GroupCommit(Consumer<List<PendingDelivery>> commit) {
@@ -73,22 +72,13 @@ final class GroupCommit implements AutoCloseable {
     LockSupport.unpark(writer);
     return pending
         .outcome()
-        .thenApplyAsync(outcome -> outcome, this::answer)
+        .thenApplyAsync(outcome -> outcome, answers)
         .orTimeout(MAX_WAIT_MILLIS, TimeUnit.MILLISECONDS)
         .exceptionally(
             timeout -> {
               waiting.remove(pending);
               return TIMED_OUT;
             });
-  }
-
-  /** A lone delivery is answered by the writer itself, which spares it a thread's wake-up. */
-  private void answer(Runnable work) {
-    if (isLone && waiting.isEmpty()) {
-      work.run();
-    } else {
-      answers.execute(work);
-    }
   }
 
   /** Queues a batch's worth at a time, which leaves room for the requests. */
@@ -123,7 +113,6 @@ final class GroupCommit implements AutoCloseable {
         LockSupport.park(this);
         continue;
       }
-      isLone = batch.size() == 1;
       try {
         commit.accept(batch);
       } catch (RuntimeException | Error e) {

@@ -54,6 +54,9 @@ record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates c
       for (byte[] block : blocks(pem, "CERTIFICATE")) {
         certificates.add(Certificates.parse(block));
       }
+      // A file may hold a whole chain, whose authorities sign certificates and not webhooks.
+      List<X509Certificate> chain = List.copyOf(certificates);
+      certificates.removeIf(each -> chain.stream().anyMatch(other -> isIssuedBy(other, each)));
       if (certificates.isEmpty()) {
         throw new CertificateException("the file has no certificate");
       }
@@ -64,6 +67,11 @@ record PayPalSignature(Secret webhookId, @Nullable Pinned pinned, Certificates c
               ? null
               : KeyFactory.getInstance("RSA")
                   .generatePrivate(new PKCS8EncodedKeySpec(keys.get(0))));
+    }
+
+    private static boolean isIssuedBy(X509Certificate certificate, X509Certificate authority) {
+      return certificate.getIssuerX500Principal().equals(authority.getSubjectX500Principal())
+          && !certificate.getSubjectX500Principal().equals(authority.getSubjectX500Principal());
     }
 
     private static List<byte[]> blocks(String pem, String label) {

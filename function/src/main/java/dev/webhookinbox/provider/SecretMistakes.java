@@ -15,7 +15,7 @@ final class SecretMistakes {
           "stripe", "[srp]k_(live|test|org)_|we_",
           "paddle", "pdl_(live|sdbx)_apikey_",
           "square", "EAAA.{40}|(sandbox-)?sq0",
-          "razorpay", "rzp_(live|test)_",
+          "razorpay", "rzp_(live|test)_[A-Za-z0-9]{14}(:|$)",
           "shopify", "shpat_",
           "paypal", "[AE][\\w-]{79}");
 
@@ -33,8 +33,9 @@ final class SecretMistakes {
           key,
           "it is an API key or an id: set it to the webhook's own "
               + (provider.equals("paypal") ? "id" : "signing secret"));
-    } else if (secret.contains("#")
-        && (MAKE_THEIR_OWN.contains(provider) || secret.startsWith("whsec_"))) {
+    } else if (MAKE_THEIR_OWN.contains(provider)
+        ? secret.contains("#")
+        : secret.matches("whsec_\\S+\\s+#.*")) {
       options.reject(
           key,
           "it has a #, and an env file keeps a comment as part of the value: move the comment to a"

@@ -158,6 +158,7 @@ class PageRoutesTest extends RoutesSuite {
     assertThat(call("GET totals?format=csv&locale=US").text()).contains(",5.00");
     assertThat(call("GET totals?format=csv&locale=uk").text()).contains(";5,00");
     assertThat(call("GET totals?format=csv&locale=UK").text()).contains("en-GB or uk-UA");
+    assertThat(call("GET totals?format=csv&locale=de,DE").status()).isEqualTo(400);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,7 +31,7 @@ class TypedSettingsTest {
         "PADDLE_SECRET | pdl_ntfset_abc#live | comment",
         "STRIPE_SECRET | sk_live_abc | API key",
         "STRIPE_SECRET | rk_test_abc | API key",
-        "RAZORPAY_SECRET | rzp_live_abc | API key"
+        "RAZORPAY_SECRET | rzp_live_1DP5mmOlF5G5ag | API key"
       })
   void aSecretThatCannotBeMeantStopsTheStartAndIsNotShown(String name, String value, String cause) {
     Map<String, String> variables = new HashMap<>(Map.of("WEBHOOK_SECRET", "s"));
@@ -43,8 +44,12 @@ class TypedSettingsTest {
 
   @Test
   void aSecretOfFreeTextMayHoldADollarOrAHash() {
-    assertThat(Settings.withoutDatabase(Map.of("WEBHOOK_GITHUB_SECRET", "$pa$$#word")).warnings())
-        .isEmpty();
+    for (String own :
+        List.of(
+            "$pa$$#word", "x8${mZ!7v}r4", "<k3J9!xq2>", "whsec_Ab#9x", "rzp_live_webhook_secret")) {
+      assertThat(Settings.withoutDatabase(Map.of("WEBHOOK_RAZORPAY_SECRET", own)).warnings())
+          .isEmpty();
+    }
     assertThat(Settings.withoutDatabase(Map.of("WEBHOOK_GITHUB_SECRET", "word # note")).warnings())
         .singleElement()
         .asString()

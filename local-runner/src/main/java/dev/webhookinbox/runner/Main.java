@@ -3,7 +3,6 @@ package dev.webhookinbox.runner;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.admin.UsageException;
-import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.config.SettingsException;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.json.JsonText;
@@ -69,8 +68,7 @@ public final class Main {
   /** A mistyped variable would otherwise change a report in silence. The server logs its own. */
   private static int run(ParseResult parsed) {
     if (parsed.hasSubcommand() && !parsed.subcommand().commandSpec().name().equals("serve")) {
-      Settings.warningsAbout(System.getenv())
-          .forEach(warning -> Terminal.note("warning: " + warning));
+      Commands.warnOfSettings();
     }
     return new CommandLine.RunLast().execute(parsed);
   }

@@ -29,6 +29,8 @@ class LauncherIT {
         .contains("+UseG1GC", "webhook-inbox 0.")
         .doesNotContain("Serial");
 
+    assertThat(run("-Xmx24m")).contains("webhook-inbox 0.");
+
     Files.delete(folder.resolve("webhook-inbox.jsa"));
     Files.writeString(folder.resolve("webhook-inbox.jsa"), "from another Java");
     assertThat(run(null)).matches("webhook-inbox [0-9.]+\n");

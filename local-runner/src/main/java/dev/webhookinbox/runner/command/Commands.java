@@ -1,5 +1,8 @@
 package dev.webhookinbox.runner.command;
 
+import dev.webhookinbox.config.Settings;
+import dev.webhookinbox.runner.output.Terminal;
+import java.io.IOException;
 import java.util.List;
 
 /** Every command. */
@@ -43,5 +46,15 @@ public final class Commands {
             .filter(command -> command.getSimpleName().equalsIgnoreCase(name + "Command"))
             .toList();
     return named.isEmpty() ? ALL : named;
+  }
+
+  /** Says which variables are doubtful, or read by nothing. */
+  public static void warnOfSettings() {
+    try {
+      Settings.warningsAbout(Workspace.find())
+          .forEach(warning -> Terminal.note("warning: " + warning));
+    } catch (IOException e) {
+      // A command that needs the folder's files says why it cannot read them.
+    }
   }
 }
