@@ -41,6 +41,47 @@ class SettlementTest {
   }
 
   @Test
+  void wonDisputeClaimsAChargebackThatIsShortByAFifthButNoMore() {
+    DisputeDecided won = new DisputeDecided(figure("case", 500, 4), day(1), true);
+
+    assertThat(settled(PAID, moved(Kind.CHARGEBACK, "taken", 400, 2), won))
+        .contains("chargeback_reversal taken 400");
+    assertThat(settled(PAID, moved(Kind.CHARGEBACK, "taken", 399, 2), won))
+        .containsExactly("payment pay 1000", "chargeback taken 399");
+  }
+
+  @Test
+  void returnThatNamesOnlyThePaymentGoesToTheChargebackNearestInAmount() {
+    assertThat(
+            settled(
+                PAID,
+                moved(Kind.CHARGEBACK, "small", 100, 1),
+                moved(Kind.CHARGEBACK, "large", 600, 2),
+                new DisputeReturned(figure("pay", 600, 3))))
+        .containsExactly(
+            "payment pay 1000",
+            "chargeback small 100",
+            "chargeback large 600",
+            "chargeback_reversal large 600");
+  }
+
+  @Test
+  void lateRefundOfWhatALostDisputeLeftIsARefund() {
+    assertThat(
+            settled(
+                PAID,
+                moved(Kind.CHARGEBACK, "case", 500, 2),
+                new DisputeDecided(figure("case", 500, 3), day(1), false),
+                moved(Kind.REFUND, "rest", 500, 20)))
+        .contains("refund rest 500");
+  }
+
+  @Test
+  void cancellationOfNoAmountAndNoKnownPaymentBooksNothing() {
+    assertThat(settled(new Cancelled(figure("undo", 0, 1)))).isEmpty();
+  }
+
+  @Test
   void twoRefundsOfOneSizeThatAreCalledOffAreBothReversed() {
     assertThat(
             settled(
