@@ -12,8 +12,8 @@
 
   <properties>
     <main.class/>
-    <mutate>dev.webhookinbox.ledger.Settlement,dev.webhookinbox.ledger.Entries,dev.webhookinbox.ledger.Observations,dev.webhookinbox.ledger.Recording,dev.webhookinbox.ledger.Announcement</mutate>
-    <mutate.tests>dev.webhookinbox.provider.*,dev.webhookinbox.ledger.*</mutate.tests>
+    <mutate>dev.webhookinbox.provider.*,dev.webhookinbox.ledger.*</mutate>
+    <mutate.tests>dev.webhookinbox.provider.*,dev.webhookinbox.ledger.*,dev.webhookinbox.config.*,dev.webhookinbox.sync.*,dev.webhookinbox.admin.MonthTest</mutate.tests>
   </properties>
 
   <dependencies>
