@@ -36,7 +36,7 @@ public final class Database implements AutoCloseable {
   private final Dialect dialect;
   private final Pool readers;
   private final Pool writer;
-  private final Semaphore longRead = new Semaphore(1);
+  private final Semaphore longRead = new Semaphore(1, true);
   private final long format;
   private @Nullable Session adopted;
 
@@ -83,11 +83,7 @@ public final class Database implements AutoCloseable {
 
   /** Like {@link #read}, for work of many seconds. One runs at a time, so a reader stays free. */
   public <T> T readAtLength(Work<T> work) {
-    if (!longRead.tryAcquire()) {
-      throw new StoreException(
-          new Problem(Code.DATABASE_BUSY, "another check is running: try again when it has ended"),
-          null);
-    }
+    Pool.awaitTurn(longRead);
     try {
       return read(work);
     } finally {

@@ -22,7 +22,7 @@ final class Pool implements AutoCloseable {
 
   /** Lends a session to {@code work}, which must leave no transaction open when it returns. */
   <T> T lend(Database.Work<T> work) throws SQLException {
-    awaitTurn();
+    awaitTurn(turns);
     Session session = idle.poll();
     try {
       if (session != null && !session.isAlive()) {
@@ -45,7 +45,7 @@ final class Pool implements AutoCloseable {
     }
   }
 
-  private void awaitTurn() {
+  static void awaitTurn(Semaphore turns) {
     try {
       if (turns.tryAcquire(Dialect.LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
         return;

@@ -124,7 +124,7 @@ class HealthTest extends StockedInbox {
             .readAtLength(
                 session -> {
                   assertThatThrownBy(() -> Check.of(inbox.database(), Progress.NONE))
-                      .hasMessageContaining("another check is running");
+                      .hasMessageContaining("busy with other work");
                   return after(0);
                 });
 
