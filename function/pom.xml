@@ -276,6 +276,16 @@
                 </configuration>
               </execution>
               <execution>
+                <id>arguments</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${fuzz.command}.admin.ArgumentsFuzzer</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>paypal</id>
                 <phase>process-test-classes</phase>
                 <goals>

@@ -21,18 +21,25 @@ final class Background implements AutoCloseable {
   private static final Duration SYNC_CHECK = Duration.ofSeconds(20);
   private static final Duration NOTICE_CHECK = Duration.ofSeconds(5);
 
-  /** Then the other sources have their turn. */
+  /** A sync stops after this long, so that the other sources have their turn. */
   private static final Duration LONGEST_SYNC = Duration.ofMinutes(10);
 
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(2, Daemons.named("background"));
+  private final Clock clock;
+  private final Inbox inbox;
   private final Log log;
-  private volatile long stirredAt = System.nanoTime();
-  private volatile long noticedAt = stirredAt;
+  private final Activity activity;
+
+  /** When something last happened that could need a notice, by {@link System#nanoTime}. */
+  private volatile long activeAt = System.nanoTime();
+
+  private volatile long checkedAt = activeAt;
   private volatile long syncDueAt;
+
+  /** The time spent on requests, as of the last look. Any delivery or refusal changes it. */
   private Duration spent = Duration.ZERO;
 
-  /** {@code recovered} runs after each sync. */
   Background(
       Settings settings,
       Clock clock,
@@ -40,49 +47,47 @@ final class Background implements AutoCloseable {
       Log log,
       Activity activity,
       Runnable notices,
-      Runnable recovered) {
+      Runnable afterSync) {
+    this.clock = clock;
+    this.inbox = inbox;
     this.log = log;
+    this.activity = activity;
     if (settings.sources().values().stream().anyMatch(source -> source.api() != null)) {
       Sync sync = new Sync(inbox, settings.sources().values(), clock, Progress.NONE);
-      every(
-          SYNC_CHECK,
-          "sync",
-          () -> {
-            if (syncDueAt <= clock.millis()) {
-              log.sync(sync.due(clock.instant().plus(LONGEST_SYNC)));
-              syncDueAt = sync.nextDueAt();
-              noticedAt = stirredAt - 1; // What it found is told at once.
-              recovered.run();
-            }
-          });
+      every(SYNC_CHECK, "sync", () -> syncIfDue(sync, afterSync));
     }
     if (settings.notifyTo() != null) {
-      every(
-          NOTICE_CHECK,
-          "a notice",
-          () -> {
-            long now = System.nanoTime();
-            if (!activity.spent().equals(spent)) { // A delivery has come, or been refused.
-              spent = activity.spent();
-              stirredAt = now;
-            }
-            if (noticedAt < stirredAt
-                || now - noticedAt
-                    >= inbox
-                        .database()
-                        .restAfter(Duration.ofNanos(noticedAt - stirredAt))
-                        .toNanos()) {
-              noticedAt = now;
-              notices.run();
-            }
-          });
+      every(NOTICE_CHECK, "a notice", () -> checkIfDue(notices));
+    }
+  }
+
+  private void syncIfDue(Sync sync, Runnable afterSync) {
+    if (syncDueAt <= clock.millis()) {
+      log.sync(sync.due(clock.instant().plus(LONGEST_SYNC)));
+      syncDueAt = sync.nextDueAt();
+      checkedAt = activeAt - 1; // The notices are checked at once, for what the sync has found.
+      afterSync.run();
+    }
+  }
+
+  /** Checks the notices after any activity, and less often the longer there has been none. */
+  private void checkIfDue(Runnable notices) {
+    long now = System.nanoTime();
+    if (!activity.spent().equals(spent)) {
+      spent = activity.spent();
+      activeAt = now;
+    }
+    Duration idle = Duration.ofNanos(checkedAt - activeAt);
+    if (idle.isNegative() || now - checkedAt >= inbox.database().restAfter(idle).toNanos()) {
+      checkedAt = now;
+      notices.run();
     }
   }
 
   /** The operator has done something, which may have left a sync unfinished. */
   void reconsider() {
     syncDueAt = 0;
-    stirredAt = System.nanoTime();
+    activeAt = System.nanoTime();
   }
 
   @SuppressWarnings(

@@ -103,7 +103,7 @@ final class Receiver {
     return record(receipt, text == null ? answer : answer.withText(text), started);
   }
 
-  /** A request that is for no source, and that the operator will want to know of. */
+  /** Refuses a request that is for no source, and records it for the operator. */
   Answer refuse(Problem problem) {
     return record(Receipt.refused("", problem), Answer.of(problem), System.nanoTime());
   }

@@ -50,17 +50,20 @@ public class WebhookFunction implements HttpFunction {
   private final @Nullable Background background;
   private @Nullable Admin admin;
 
-  /** As the platform makes it: all from the environment, and effects from {@link ServiceLoader}. */
+  /**
+   * The platform calls this one. It reads the environment, and takes effects from {@link
+   * ServiceLoader}.
+   */
   public WebhookFunction() {
     this(installedEffects());
   }
 
-  /** All from the environment, with these effects and no others. */
+  /** Reads the environment, and runs these effects and no others. */
   public WebhookFunction(List<Effect> effects) {
     this(settingsAtStart(), effects);
   }
 
-  /** With sources from the environment. The caller closes {@code inbox}. */
+  /** Reads the sources from the environment. The caller closes {@code inbox}. */
   public WebhookFunction(Clock clock, Inbox inbox) {
     this(Settings.withoutDatabase(System.getenv()), clock, inbox);
   }
@@ -70,7 +73,7 @@ public class WebhookFunction implements HttpFunction {
     Sync.noteSetUp(inbox, settings.sources().values(), clock);
   }
 
-  /** With nothing from the environment. The caller closes {@code inbox}. */
+  /** Reads nothing from the environment. The caller closes {@code inbox}. */
   public WebhookFunction(Settings settings, Clock clock, Inbox inbox) {
     this.settings = settings;
     this.clock = clock;
@@ -157,7 +160,7 @@ public class WebhookFunction implements HttpFunction {
         .toLowerCase(Locale.ROOT);
   }
 
-  /** Made at its first request, so that a cold start does not wait for it. */
+  /** It is made at its first request, so that a cold start does not wait for it. */
   private synchronized Admin admin() {
     if (admin == null) {
       admin = new Admin(settings, clock, inbox, activity, bodies, tick);

@@ -149,9 +149,9 @@ public final class Check {
         "SELECT DISTINCT reference FROM @inbox_payment WHERE reference > ?"
             + " ORDER BY reference LIMIT "
             + STEP_PAYMENTS;
-    for (List<String> page = session.list(sql, row -> row.getString(1), "");
+    for (List<String> page = session.texts(sql, "");
         !page.isEmpty();
-        page = session.list(sql, row -> row.getString(1), page.get(page.size() - 1))) {
+        page = session.texts(sql, page.get(page.size() - 1))) {
       Set<String> references = Set.copyOf(page);
       for (Payment payment : new Payments(session).withIds(page).read().values()) {
         boolean differs = references.contains(payment.reference()) && !payment.isSettled();

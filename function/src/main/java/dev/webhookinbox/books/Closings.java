@@ -66,8 +66,6 @@ public final class Closings {
 
   /** The months in which live money has changed since they were last closed. */
   public static List<String> changed(Session session) throws SQLException {
-    return session.list(
-        "SELECT month FROM @inbox_closing WHERE state = 'changed' ORDER BY month",
-        row -> row.getString(1));
+    return session.texts("SELECT month FROM @inbox_closing WHERE state = 'changed' ORDER BY month");
   }
 }

@@ -108,9 +108,7 @@ public final class Events {
 
   public Optional<StoredEvent> get(String source, String id) {
     String sql = "SELECT seq FROM @inbox WHERE source = ? AND id = ?";
-    return database
-        .read(session -> load(session, session.list(sql, row -> row.getLong(1), source, id)))
-        .stream()
+    return database.read(session -> load(session, session.numbers(sql, source, id))).stream()
         .findFirst();
   }
 
@@ -145,14 +143,13 @@ public final class Events {
    * index, and so reads no events.
    */
   public static List<String> types(Session session) throws SQLException {
-    return session.list(
+    return session.texts(
 """
 WITH RECURSIVE t (type) AS (
   SELECT min(type) FROM @inbox
   UNION ALL SELECT (SELECT min(i.type) FROM @inbox i WHERE i.type > t.type) FROM t WHERE t.type IS NOT NULL)
 SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
-""",
-        row -> row.getString(1));
+""");
   }
 
   public static long lastSeq(Session session) throws SQLException {
@@ -209,13 +206,12 @@ SELECT type FROM t WHERE type IS NOT NULL LIMIT 1000
             .and(isFetched ? "origin = ? AND origin <> 'webhook'" : "origin = ?", query.origin())
             .and("origin <> ?", query.origin() == null ? Origin.HISTORY.label() : null)
             .and("received_at + 0 >= ? AND received_at + 0 < ?", query.since(), query.until());
-    return session.list(
+    return session.numbers(
         "SELECT seq FROM @inbox"
             + where
             + " AND seq > ? AND seq <= ? ORDER BY seq"
             + (query.newest() ? " DESC" : "")
             + " LIMIT ?",
-        row -> row.getLong(1),
         where.arguments(range.after, range.upTo, limit));
   }
 

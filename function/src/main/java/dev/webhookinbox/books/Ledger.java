@@ -179,8 +179,7 @@ public final class Ledger {
 
   /** The payments, of any source, that have this as their own reference or as an entry's. */
   public static Payments paymentsWith(Session session, String reference) throws SQLException {
-    List<Long> events =
-        session.list("SELECT seq FROM @inbox WHERE id = ?", row -> row.getLong(1), reference);
+    List<Long> events = session.numbers("SELECT seq FROM @inbox WHERE id = ?", reference);
     return new Payments(session).withIds(List.of(reference)).withLinesFrom(events);
   }
 

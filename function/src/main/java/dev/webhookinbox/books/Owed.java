@@ -23,9 +23,7 @@ public final class Owed {
    * there were any.
    */
   public static boolean dropMarkedBodies(Session session) throws SQLException {
-    List<Long> free =
-        session.list(
-            "SELECT seq FROM @inbox_marked b WHERE NOT " + CONDITION, row -> row.getLong(1));
+    List<Long> free = session.numbers("SELECT seq FROM @inbox_marked b WHERE NOT " + CONDITION);
     session.queue("DELETE FROM @body WHERE seq {IN}", Rows.numbers(free));
     session.queue("DELETE FROM @inbox_marked WHERE seq {IN}", Rows.numbers(free));
     return !free.isEmpty();

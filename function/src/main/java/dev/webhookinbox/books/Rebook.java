@@ -99,10 +99,8 @@ public final class Rebook {
   }
 
   private static List<Long> withBodies(Session session, long after) throws SQLException {
-    return session.list(
-        "SELECT seq FROM @body WHERE seq > ? ORDER BY seq LIMIT " + STEP_EVENTS,
-        row -> row.getLong(1),
-        after);
+    return session.numbers(
+        "SELECT seq FROM @body WHERE seq > ? ORDER BY seq LIMIT " + STEP_EVENTS, after);
   }
 
   private Journal rebookGroups(

@@ -79,10 +79,8 @@ public final class Search {
     boolean isAtEnd;
     do {
       List<Long> seqs =
-          session.list(
-              "SELECT seq FROM @body WHERE seq < ? ORDER BY seq DESC LIMIT " + STEP_BODIES,
-              row -> row.getLong(1),
-              last);
+          session.numbers(
+              "SELECT seq FROM @body WHERE seq < ? ORDER BY seq DESC LIMIT " + STEP_BODIES, last);
       isAtEnd = seqs.isEmpty();
       BodyPage page = BodyPage.of(session, seqs);
       for (int i = 0; i < page.seqs().size() && matches.size() < MAX_RESULTS; i++) {

@@ -62,7 +62,7 @@ public record Event(
   }
 
   /** The same event, to be stored beside another that has its id. */
-  public Event under(String id) {
+  public Event withId(String id) {
     return new Event(source, id, type, fingerprint, entries, senderId, delivery, context);
   }
 

@@ -69,7 +69,9 @@ record Attempt(
               timeout,
               cancel -> turn.cancel = cancel),
           clock.millis());
-    } catch (IOException | GeneralSecurityException | RuntimeException | OutOfMemoryError e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException | Error e) {
+      // Every attempt must end in a result, or the round would wait for it for ever.
+
       Result result = e instanceof ConnectException ? Result.UNREACHABLE : Result.UNANSWERED;
       return new Attempt(result, null, Printable.firstLine(e), null, clock.millis());
     }

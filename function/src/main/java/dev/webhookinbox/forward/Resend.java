@@ -78,7 +78,6 @@ public record Resend(
     String sql =
         "SELECT seq FROM @inbox" + where + (id == null ? " ORDER BY seq LIMIT " + STEP_EVENTS : "");
     return database.read(
-        session ->
-            StoredEvent.load(session, session.list(sql, row -> row.getLong(1), where.arguments())));
+        session -> StoredEvent.load(session, session.numbers(sql, where.arguments())));
   }
 }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** The transaction. For the writer's thread alone. */
+/** Writes one batch of deliveries in a transaction. Only the writer's thread may use it. */
 final class BatchWriter {
   /**
    * Past this, a batch with effects commits what it has, and lets other processes have the lock.
@@ -48,7 +48,7 @@ final class BatchWriter {
     return outcomes;
   }
 
-  /** Two round trips, counting the commit's, and two more if there are effects. */
+  /** It takes two round trips, counting the commit's, and two more if there are effects. */
   private List<Outcome> apply(Session session, List<Reading> readings) throws SQLException {
     BatchSnapshot snapshot = new BatchSnapshot(session, readings);
     Plan plan = new Plan(snapshot, readings, effects.any(), System.currentTimeMillis());
@@ -64,7 +64,10 @@ final class BatchWriter {
     return plan.outcomes;
   }
 
-  /** Applies all of {@code readings}; or holds the only one; or leaves them for smaller steps. */
+  /**
+   * Applies the readings under a savepoint. If an effect fails, a lone reading is held, and several
+   * are left for smaller steps.
+   */
   private List<Outcome> step(Session session, List<Reading> readings) throws SQLException {
     long started = System.nanoTime();
     session.queue("SAVEPOINT webhook_inbox_step");

@@ -51,12 +51,15 @@ final class Effects implements AutoCloseable {
 
   private record Call(Effect effect, Event event, long startedNanos) {}
 
-  /** For one effect on one event. Under the time for which PostgreSQL lets a writer be silent. */
+  /**
+   * How long one effect may take on one event. PostgreSQL would end a writer that is silent for
+   * much longer.
+   */
   static final Duration DEADLINE = Duration.ofMillis(2500);
 
   /**
-   * How long the effects of several deliveries may run as one step, and may leave the database
-   * idle.
+   * The effects of several deliveries may run as one step for this long. It is also the longest
+   * that the connection is left silent between two effects.
    */
   static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -128,21 +131,21 @@ final class Effects implements AutoCloseable {
       List<Plan.Accepted> accepted,
       boolean divisible,
       AtomicReference<Call> current) {
-    long lastHeard = System.nanoTime();
+    long lastStatement = System.nanoTime();
     for (Plan.Accepted row : accepted) {
       for (Effect effect : effects) {
-        boolean overdue = System.nanoTime() - lastHeard > STEP_NANOS;
+        boolean overdue = System.nanoTime() - lastStatement > STEP_NANOS;
         if (overdue && divisible) {
           throw new Failure("the step took too long", null);
         }
-        // Exchanged, so that a thread that has been left behind finds out, and goes no further.
+        // A null means that the writer has given up on this thread, which must go no further.
         if (current.getAndSet(new Call(effect, row.event(), System.nanoTime())) == null) {
           return;
         }
         try (EffectConnection transaction = new EffectConnection(session.connection())) {
           if (overdue) {
             session.number("SELECT 1");
-            lastHeard = System.nanoTime();
+            lastStatement = System.nanoTime();
           }
           effect.apply(row.event(), row.entries(), transaction.get());
         } catch (Throwable e) {

@@ -28,7 +28,7 @@ final class GroupCommit implements AutoCloseable {
   private static final int MAX_BATCH = 256;
   private static final int MAX_BATCH_BYTES = 4 << 20;
 
-  /** Under the five seconds that the least patient providers allow. */
+  /** This is under the five seconds that the least patient providers allow. */
   private static final long MAX_WAIT_MILLIS = 4000;
 
   private static final Outcome TIMED_OUT =

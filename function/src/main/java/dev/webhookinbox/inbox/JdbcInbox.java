@@ -59,8 +59,7 @@ final class JdbcInbox implements Inbox {
     List<String> missing =
         effects.any()
             ? List.of()
-            : database.peek(
-                session -> session.list("SELECT names FROM @effects", row -> row.getString(1)));
+            : database.readOnWriter(session -> session.texts("SELECT names FROM @effects"));
     return missing.stream()
         .map(
             names ->

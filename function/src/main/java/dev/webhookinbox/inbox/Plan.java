@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What each delivery of a batch comes to, and what is to be written. No I/O. */
+/** Decides what each delivery of a batch comes to, and what is to be written. It does no I/O. */
 final class Plan {
   /** A new event, its place in the inbox, its payment if it has one, and what it announces. */
   record Accepted(
@@ -63,7 +63,7 @@ final class Plan {
   }
 
   private Outcome decide(Reading reading) {
-    // Before all else: the signature of a duplicate, or of what is held, could be reused too.
+    // This comes first, since the signature of a duplicate or a held delivery could be reused too.
     if (!seal(reading.source(), reading.delivery().seal())) {
       return new Outcome.Refused(
           new Problem(Code.SIGNATURE_MISMATCH, "this signature came before, with another body"));
@@ -78,8 +78,8 @@ final class Plan {
     }
     List<Accepted> fresh = new ArrayList<>();
     try {
-      for (Event told : reading.events()) {
-        Event event = ifNew(told, reading instanceof Batch batch && batch.vouchedFor());
+      for (Event sent : reading.events()) {
+        Event event = ifNew(sent, reading instanceof Batch batch && batch.vouchedFor());
         if (event != null) {
           fresh.add(accept(event, snapshot.lastSeq + accepted.size() + fresh.size() + 1));
         }
@@ -119,21 +119,22 @@ final class Plan {
       if (why == null) {
         return null;
       }
-      doubt(vouchedFor, Code.POSSIBLE_REPEAT, "its id was applied before, but " + why);
+      requireVouchedFor(vouchedFor, Code.POSSIBLE_REPEAT, "its id was applied before, but " + why);
     } else if (!event.entries().isEmpty()) {
       throw new Refusal(Code.ID_REUSED, reused(event) + ": give each event its own id");
     } else if (seal != null) {
-      doubt(
+      requireVouchedFor(
           vouchedFor,
           Code.POSSIBLE_REPEAT,
           "these bytes were applied before, under another id or type, which are not signed");
     } else {
-      doubt(vouchedFor, Code.ID_REUSED, reused(event));
+      requireVouchedFor(vouchedFor, Code.ID_REUSED, reused(event));
     }
-    return event.under(secondId);
+    return event.withId(secondId);
   }
 
-  private static void doubt(boolean vouchedFor, Code code, String why) throws Refusal {
+  /** Refuses an event that may be a repeat, unless the operator has said that it is new. */
+  private static void requireVouchedFor(boolean vouchedFor, Code code, String why) throws Refusal {
     if (!vouchedFor) {
       throw new Refusal(
           code, why + ": if this is a new event, use held apply; if it is a repeat, dismiss it");

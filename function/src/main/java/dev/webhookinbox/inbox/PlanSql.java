@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class PlanSql {
   private PlanSql() {}
 
-  /** Plain inserts: should the lock ever fail us, the unique indexes stop the commit. */
+  /**
+   * The inserts allow no conflict, so that the unique indexes stop the commit should the lock ever
+   * fail.
+   */
   static void writeEvents(Session session, Plan plan) {
     session.queue(
         "INSERT INTO @inbox {VALUES}",
@@ -47,7 +50,10 @@ final class PlanSql {
     JournalSql.writePayments(session, plan.journal);
   }
 
-  /** The payment that an event speaks of, unless the ledger leads from that payment to it. */
+  /**
+   * The payment that an event speaks of. It is null if the event booked that payment, since the
+   * ledger then links the two.
+   */
   private static @Nullable String concerns(Plan.Accepted row) {
     for (Entry entry : row.entries()) {
       if (entry.kind() == Entry.Kind.PAYMENT && entry.reference().equals(row.payment())) {

@@ -53,10 +53,8 @@ public final class PayoutStore {
 
   /** Returns the ids of the payouts whose rows are to be read. */
   public List<String> due() throws SQLException {
-    return session.list(
-        "SELECT id FROM @inbox_payout WHERE " + Owner.IS + " AND due = 1",
-        row -> row.getString(1),
-        owner.and());
+    return session.texts(
+        "SELECT id FROM @inbox_payout WHERE " + Owner.IS + " AND due = 1", owner.and());
   }
 
   /** Marks the payouts from this time on to have their rows read again. */

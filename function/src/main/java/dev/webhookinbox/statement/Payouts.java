@@ -98,8 +98,7 @@ public final class Payouts {
     if (find != null) {
       String text = find.strip();
       List<String> clauses = new ArrayList<>(List.of("? IN (lower(id), lower(trace))"));
-      for (String currency :
-          session.list("SELECT DISTINCT currency FROM @inbox_payout", row -> row.getString(1))) {
+      for (String currency : session.texts("SELECT DISTINCT currency FROM @inbox_payout")) {
         // Both parts are safe in SQL: an ISO 4217 code, and a number.
         amounts(text, currency)
             .forEach(

@@ -90,11 +90,10 @@ public final class RowStore {
   public List<Long> unlisted(long from, long until) throws SQLException {
     return statement.listings == 1
         ? List.of()
-        : session.list(
+        : session.numbers(
             "SELECT seq FROM @inbox_statement_row"
                 + (" WHERE " + Owner.IS + " AND at >= ? AND at < ? AND listing < ? AND type <> ?")
                 + (" LIMIT " + BATCH_ROWS),
-            row -> row.getLong(1),
             // Our own rows stay, unless the balance has been started afresh.
             owner.and(
                 from, until, statement.listings, statement.balance.isStarted() ? UNEXPLAINED : ""));

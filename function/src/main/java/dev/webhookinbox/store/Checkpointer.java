@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 final class Checkpointer implements AutoCloseable {
   static final int LOG_PAGES = 32_000;
   private static final int START_AT_PAGES = LOG_PAGES * 3 / 4;
-  private static final int COMMITS_BETWEEN_LOOKS = 16;
+  private static final int COMMITS_BETWEEN_CHECKS = 16;
   private static final long IDLE_MILLIS = 300;
 
   /** A pass syncs the file only if no commit came during it, which is likelier for a short one. */
@@ -59,14 +59,14 @@ final class Checkpointer implements AutoCloseable {
     thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
   }
 
-  /** {@code writer} has just committed. */
+  /** Starts a checkpoint if the commit that {@code writer} has just made has left the log long. */
   void afterCommit(Session writer) {
     long count = commits.incrementAndGet();
     if (!watching.getAndSet(true)) {
       watch();
     }
     try {
-      if (count % COMMITS_BETWEEN_LOOKS == 0
+      if (count % COMMITS_BETWEEN_CHECKS == 0
           && run(writer, "NOOP").isLong()
           && !shortening.getAndSet(true)) {
         thread.execute(
@@ -80,7 +80,9 @@ final class Checkpointer implements AutoCloseable {
     }
   }
 
-  /** The log keeps old copies of pages, until it is cut off. */
+  /**
+   * Truncates the log, which otherwise keeps old copies of pages. False if a reader prevents it.
+   */
   boolean emptyLog() {
     return checkpoint("TRUNCATE", TRUNCATE_ATTEMPTS, Log::isWhole);
   }

@@ -176,7 +176,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Like {@link #read}, on the writer's connection, so that a cold start opens only one. */
-  public <T> T peek(Work<T> work) {
+  public <T> T readOnWriter(Work<T> work) {
     return read(writer, work);
   }
 

@@ -11,10 +11,10 @@ interface Dialect extends AutoCloseable {
   /** How long a transaction waits for the write lock. */
   int LOCK_WAIT_MILLIS = 3500;
 
-  /** As the migrations name it. */
+  /** The name by which a migration marks a statement as being for this database alone. */
   String name();
 
-  /** A connection that stays in whatever transaction the SQL sent to it begins. */
+  /** Opens a connection on which transactions begin and end only by the SQL that we send. */
   Connection connect() throws SQLException;
 
   /**
@@ -33,8 +33,8 @@ interface Dialect extends AutoCloseable {
   /** Refuses an empty database in which an inbox could not store every event. */
   default void checkFitForNewInbox(Session session) throws SQLException {}
 
-  /** The user's indexes and triggers, as SQL, that go when migration 2 makes the ledger anew. */
-  default List<String> lostWithTheLedger(Session session) throws SQLException {
+  /** The SQL of the user's own indexes and triggers on the ledger, which migration 2 would lose. */
+  default List<String> usersOwnOnLedger(Session session) throws SQLException {
     return List.of();
   }
 

@@ -80,7 +80,7 @@ public final class Format {
   private Format() {}
 
   static void prepare(Database database, Use use) throws SQLException {
-    long found = database.peek(session -> version(session, database.dialect()));
+    long found = database.readOnWriter(session -> version(session, database.dialect()));
     if (found == 0 && !use.creates()) {
       throw new StoreException(
           "there is no inbox in it: check the address, or run serve to make one");
@@ -122,7 +122,7 @@ public final class Format {
     } else {
       dialect.checkFitForNewInbox(session);
     }
-    List<String> usersOwn = found == 1 ? dialect.lostWithTheLedger(session) : List.of();
+    List<String> usersOwn = found == 1 ? dialect.usersOwnOnLedger(session) : List.of();
     for (long next = found + 1; next <= VERSION; next++) {
       statements(next, dialect).forEach(session::queue);
     }
@@ -152,9 +152,9 @@ public final class Format {
     }
   }
 
-  /** 0 if the database is empty. Refuses one that this program cannot migrate. */
+  /** Returns 0 if the database is empty. Refuses one that this program cannot migrate. */
   private static long version(Session session, Dialect dialect) throws SQLException {
-    List<String> tables = session.list(dialect.listTables(), row -> row.getString(1));
+    List<String> tables = session.texts(dialect.listTables());
     if (tables.isEmpty()) {
       return 0;
     } else if (!tables.contains("inbox_format")) {
@@ -191,9 +191,7 @@ public final class Format {
 
   /** The tables that the user keeps beside ours. */
   public static List<String> otherTables(Database database) {
-    List<String> tables =
-        database.read(
-            session -> session.list(database.dialect().listTables(), row -> row.getString(1)));
+    List<String> tables = database.read(session -> session.texts(database.dialect().listTables()));
     tables.removeAll(TABLES);
     tables.removeAll(List.of("inbox_format", "effect_guard"));
     return tables;

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** A few connections, each opened when it is first needed, and dropped at its first failure. */
+/** A few connections. Each is opened when it is first needed, and dropped at its first failure. */
 final class Pool implements AutoCloseable {
   private final Dialect dialect;
   private final Semaphore turns;

@@ -56,7 +56,10 @@ final class Postgres implements Dialect {
           + (" set_config('statement_timeout', '" + LOCK_WAIT_MILLIS + "', true),")
           + (" pg_advisory_xact_lock(" + LOCK + ")");
 
-  /** Every listing walks an index. A planner whose statistics lag behind a burst would not. */
+  /**
+   * Makes every listing walk an index, which the planner would not do while its statistics lag
+   * behind a burst.
+   */
   private static final String BEGIN_READ =
       "SELECT set_config(name, 'off', true) FROM unnest(ARRAY['enable_seqscan',"
           + " 'enable_bitmapscan', 'enable_sort', 'jit']) AS name";
@@ -96,7 +99,7 @@ final class Postgres implements Dialect {
     return "postgres";
   }
 
-  /** Without {@code DriverManager}, which cannot see into a function's class loader. */
+  /** It avoids {@code DriverManager}, which cannot see into a function's class loader. */
   @Override
   public Connection connect() throws SQLException {
     Connection connection = requireNonNull(new org.postgresql.Driver().connect(url, properties));
@@ -245,7 +248,8 @@ final class Postgres implements Dialect {
   }
 
   /**
-   * The driver's own {@code BEGIN} has an answer of its own, which would wake this thread twice.
+   * Keeps the driver from sending a {@code BEGIN} of its own, whose answer would wake this thread a
+   * second time.
    */
   private static void execute(PreparedStatement script, Connection connection, boolean begins)
       throws SQLException {

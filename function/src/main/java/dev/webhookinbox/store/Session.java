@@ -118,6 +118,15 @@ public final class Session implements AutoCloseable {
     return list(sql, mapper, arguments).stream().findFirst();
   }
 
+  /** The first column of each row of a query. */
+  public List<String> texts(String sql, @Nullable Object... arguments) throws SQLException {
+    return list(sql, row -> row.getString(1), arguments);
+  }
+
+  public List<Long> numbers(String sql, @Nullable Object... arguments) throws SQLException {
+    return list(sql, row -> row.getLong(1), arguments);
+  }
+
   /** The one number that a query gives; 0 for NULL, and for no row. */
   public long number(String sql, @Nullable Object... arguments) throws SQLException {
     return first(sql, row -> row.getLong(1), arguments).orElse(0L);

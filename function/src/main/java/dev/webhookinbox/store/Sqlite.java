@@ -49,7 +49,7 @@ final class Sqlite implements Dialect {
 
   private final Path path;
   private final SqliteFiles files;
-  private final boolean frozen;
+  private final boolean immutable;
   private final Checkpointer checkpointer;
 
   Sqlite(Path path, boolean create) throws SQLException {
@@ -59,12 +59,13 @@ final class Sqlite implements Dialect {
     }
     this.path = path;
     files = new SqliteFiles(path);
-    frozen = !create && files.isFrozen();
+    immutable = !create && files.isReadOnlyCopy();
     checkpointer = new Checkpointer(this, files);
   }
 
   /**
-   * Without CREATE, so that a file that has gone missing is an error and not a new, empty inbox.
+   * The mode lacks CREATE, so that a file that has gone missing is an error and not a new, empty
+   * inbox.
    */
   static Properties mode(SQLiteOpenMode mode) {
     Properties properties = new Properties();
@@ -83,11 +84,11 @@ final class Sqlite implements Dialect {
   @Override
   public SqliteConnection connect() throws SQLException {
     files.check();
-    if (!frozen) {
+    if (!immutable) {
       files.checkWritable();
     }
     SqliteConnection connection =
-        frozen
+        immutable
             ? new SqliteConnection(path.toUri() + "?immutable=1", SQLiteOpenMode.READONLY, null)
             : new SqliteConnection(path.toString(), SQLiteOpenMode.READWRITE, files);
     try (Statement statement = connection.createStatement()) {
@@ -132,11 +133,10 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public List<String> lostWithTheLedger(Session session) throws SQLException {
-    return session.list(
+  public List<String> usersOwnOnLedger(Session session) throws SQLException {
+    return session.texts(
         "SELECT sql FROM sqlite_schema WHERE tbl_name = 'ledger' AND name NOT IN ('ledger',"
-            + " 'ledger_key')",
-        row -> row.getString(1));
+            + " 'ledger_key')");
   }
 
   @Override
@@ -262,7 +262,7 @@ final class Sqlite implements Dialect {
     return "(" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
   }
 
-  /** Without a mapper, whose serializers would lengthen a cold start. */
+  /** It uses no mapper, whose serializers would lengthen a cold start. */
   private static String jsonArray(Object[] values) {
     StringJoiner array = new StringJoiner(",", "[", "]");
     for (Object value : values) {

@@ -10,7 +10,10 @@ import org.sqlite.SQLiteCommitListener;
 import org.sqlite.SQLiteOpenMode;
 import org.sqlite.jdbc4.JDBC4Connection;
 
-/** A connection that asks for locks often, that can be halted, and that does no harm by closing. */
+/**
+ * A connection that retries a lock at short intervals, that another thread can halt, and that stays
+ * open if closing it would damage the file.
+ */
 final class SqliteConnection extends JDBC4Connection {
   /**
    * SQLite's own pauses grow to 100 ms, and would all but never hit the gaps between busy commits.

@@ -26,7 +26,7 @@ final class SqliteFiles {
   private static final String RESTORE =
       "to restore a backup, stop, and delete the -wal and -shm files before you start";
 
-  /** With links resolved, since that is where SQLite keeps the other two. */
+  /** Links in this path are resolved, since SQLite keeps the other two beside the real file. */
   private final Path file;
 
   private final Path log;
@@ -85,8 +85,8 @@ final class SqliteFiles {
     }
   }
 
-  /** As a backup may be: with no log, and no way to make one. */
-  boolean isFrozen() {
+  /** Whether it has no log and none can be made, as with a backup on a read-only disk. */
+  boolean isReadOnlyCopy() {
     return !Files.exists(log)
         && !(Files.isWritable(file) && Files.isWritable(requireNonNull(file.getParent())));
   }
@@ -126,7 +126,8 @@ final class SqliteFiles {
   }
 
   /**
-   * An open file stays writable whatever its mode. And SQLite would give its other files that mode.
+   * Refuses a file that has been made read-only. SQLite would go on writing to it while it is open,
+   * and would give its mode to the log.
    */
   void checkWritable() {
     if (!Files.isWritable(file)) {

@@ -58,8 +58,8 @@ final class SqliteStamp {
   }
 
   /**
-   * Whether {@code log} may be played into {@code file}. Reads the log first, as the file only
-   * advances.
+   * Whether {@code log} may be played into {@code file}. The log is read first, since the file's
+   * stamp can only grow meanwhile.
    */
   static boolean belong(Path log, Path file) throws SQLException {
     try (RandomAccessFile frames = new RandomAccessFile(log.toFile(), "r")) {

@@ -139,7 +139,7 @@ final class Comparison {
       Consumer<Difference> found)
       throws SQLException {
     String sources = "SELECT DISTINCT source FROM @total WHERE currency IS NOT NULL";
-    if (session.list(sources, row -> row.getString(1)).stream().noneMatch(isPeer)) {
+    if (session.texts(sources).stream().noneMatch(isPeer)) {
       return;
     }
     session.scan(

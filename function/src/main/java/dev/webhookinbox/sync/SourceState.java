@@ -224,9 +224,8 @@ final class SourceState {
   private void readDeliveries(Session session, String source, Api api) throws SQLException {
     long last = Events.lastSeq(session);
     received.addAll(
-        session.list(
+        session.texts(
             "SELECT DISTINCT type FROM @inbox WHERE source = ? AND seq > ? AND origin = 'webhook'",
-            row -> row.getString(1),
             source,
             surveyedSeq));
     while (account == null && surveyedSeq < last) {

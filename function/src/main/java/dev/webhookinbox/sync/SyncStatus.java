@@ -1,7 +1,5 @@
 package dev.webhookinbox.sync;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.webhookinbox.provider.ApiAccess;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.store.Session;
@@ -44,9 +42,8 @@ public record SyncStatus(
       throws SQLException {
     List<String> names =
         sources.isEmpty()
-            ? session.list(
-                "SELECT source FROM @sync WHERE state <> '' OR error IS NOT NULL ORDER BY source",
-                row -> row.getString(1))
+            ? session.texts(
+                "SELECT source FROM @sync WHERE state <> '' OR error IS NOT NULL ORDER BY source")
             : sources.values().stream()
                 .filter(source -> source.api() != null)
                 .map(Source::name)
@@ -55,56 +52,59 @@ public record SyncStatus(
         names.isEmpty() ? Map.of() : Differences.bySource(session);
     List<SyncStatus> all = new ArrayList<>();
     for (String name : names) {
-      Source source = sources.get(name);
-      SourceState state =
-          source == null
-              ? SourceState.load(session, name).orElseGet(SourceState::new)
-              : SourceState.of(session, source, now.toEpochMilli());
-      Differences.Summary open =
-          differences.getOrDefault(name, new Differences.Summary(0, Long.MAX_VALUE));
-      // A held delivery may have money of any time, so no time counts as checked.
-      boolean holds = session.number("SELECT 1 FROM @held WHERE source = ? LIMIT 1", name) > 0;
-      long completeAt = session.number("SELECT complete_at FROM @sync WHERE source = ?", name);
-      // What went wrong with one key says nothing of the next.
-      boolean isNewKey = source != null && Lease.hadOtherAccess(session, source);
-      String error =
-          session
-              .first(
-                  "SELECT error FROM @sync WHERE source = ? AND error IS NOT NULL",
-                  row -> row.getString(1),
-                  name)
-              .orElse(null);
-      String untried =
-          error == null && state.statementProblem == null
-              ? null
-              : "it had another key, and the present one has not been tried yet";
-      List<String> notes =
-          new ArrayList<>(isNewKey ? List.of("its new key has not been tried yet") : state.notes);
-      if (holds) {
-        notes.add("none of its time counts as checked while one of its deliveries is held");
-      }
       all.add(
-          new SyncStatus(
+          of(
+              session,
               name,
-              completeAt == 0 ? null : Instant.ofEpochMilli(completeAt),
-              isNewKey ? untried : error,
-              Coverage.describe(
-                  name,
-                  holds
-                      ? List.of()
-                      : Coverage.within(
-                          state.stillChecked(session, name), Long.MIN_VALUE, open.earliest())),
-              notes,
-              open.count(),
-              state.endpoint != null && !state.endpoint.enabled(),
-              state.delivered,
-              notSent(session, name, source == null ? null : source.api(), state),
-              source == null
-                      || (!isNewKey && requireNonNull(source.api()).settings().readsStatement())
-                  ? state.statementProblem
-                  : null));
+              sources.get(name),
+              differences.getOrDefault(name, new Differences.Summary(0, Long.MAX_VALUE)),
+              now));
     }
     return all;
+  }
+
+  private static SyncStatus of(
+      Session session, String name, @Nullable Source source, Differences.Summary open, Instant now)
+      throws SQLException {
+    SourceState state =
+        source == null
+            ? SourceState.load(session, name).orElseGet(SourceState::new)
+            : SourceState.of(session, source, now.toEpochMilli());
+    ApiAccess access = source == null ? null : source.api();
+    String error =
+        session
+            .texts("SELECT error FROM @sync WHERE source = ? AND error IS NOT NULL", name)
+            .stream()
+            .findFirst()
+            .orElse(null);
+    String statementProblem = state.statementProblem;
+    List<String> notes = new ArrayList<>(state.notes);
+    if (source != null && Lease.hadOtherAccess(session, source)) {
+      // What went wrong with one key says nothing of the next.
+      if (error != null || statementProblem != null) {
+        error = "it had another key, and the present one has not been tried yet";
+      }
+      statementProblem = null;
+      notes = new ArrayList<>(List.of("its new key has not been tried yet"));
+    }
+    List<Coverage.Span> checked =
+        Coverage.within(state.stillChecked(session, name), Long.MIN_VALUE, open.earliest());
+    if (session.number("SELECT 1 FROM @held WHERE source = ? LIMIT 1", name) > 0) {
+      checked = List.of(); // A held delivery may have money of any time.
+      notes.add("none of its time counts as checked while one of its deliveries is held");
+    }
+    long completeAt = session.number("SELECT complete_at FROM @sync WHERE source = ?", name);
+    return new SyncStatus(
+        name,
+        completeAt == 0 ? null : Instant.ofEpochMilli(completeAt),
+        error,
+        Coverage.describe(name, checked),
+        notes,
+        open.count(),
+        state.endpoint != null && !state.endpoint.enabled(),
+        state.delivered,
+        notSent(session, name, access, state),
+        access == null || access.settings().readsStatement() ? statementProblem : null);
   }
 
   /**

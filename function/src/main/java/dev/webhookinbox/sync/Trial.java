@@ -97,10 +97,10 @@ final class Trial {
     }
     boolean endsHistory = !addsMoney && announced.stream().anyMatch(this::isAfterHistory);
     if (policy.synthetic()) {
-      return Optional.of(endsHistory ? event.under(event.id() + AS_ANNOUNCED) : event)
+      return Optional.of(endsHistory ? event.withId(event.id() + AS_ANNOUNCED) : event)
           .filter(any -> addsMoney || endsHistory);
     } else if (history) {
-      return Optional.of(event.under(event.id() + AS_HISTORY))
+      return Optional.of(event.withId(event.id() + AS_HISTORY))
           .filter(any -> addsMoney || !after.labels().equals(before.labels()));
     }
     return Optional.of(event)

@@ -18,8 +18,8 @@ import com.adyen.notification.WebhookHandler;
 import com.adyen.util.HMACValidator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.webhookinbox.books.Events;
 import dev.webhookinbox.books.Ledger;
+import dev.webhookinbox.books.Queries;
 import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.fixtures.Samples;
 import dev.webhookinbox.json.JsonText;
@@ -216,21 +216,7 @@ class AdyenTest {
       desk.receive(manual, sample(manual, "CAPTURE"));
       desk.receive(manual, sample(manual, "REFUND"));
 
-      Events.Query query =
-          new Events.Query(
-              null,
-              null,
-              null,
-              "SAMPLEPAY0001042",
-              null,
-              0,
-              Long.MAX_VALUE,
-              0,
-              Long.MAX_VALUE,
-              10,
-              false,
-              false);
-      assertThat(JsonText.write(new Events(desk.inbox.database()).list(query)))
+      assertThat(JsonText.write(Queries.list(desk.inbox, null, "SAMPLEPAY0001042")))
           .contains("\"gross\":2500", "\"left\":2000");
     }
   }

@@ -8,6 +8,7 @@ import dev.webhookinbox.books.Found;
 import dev.webhookinbox.books.HeldDeliveries;
 import dev.webhookinbox.books.Ledger;
 import dev.webhookinbox.books.Progress;
+import dev.webhookinbox.books.Queries;
 import dev.webhookinbox.books.Rebook;
 import dev.webhookinbox.books.RebookReport;
 import dev.webhookinbox.event.Batch;
@@ -76,22 +77,7 @@ final class Desk implements AutoCloseable {
 
   /** The state of each payment that an id leads to. */
   List<PaymentState> find(String id) {
-    Events.Query query =
-        new Events.Query(
-            null,
-            null,
-            null,
-            id,
-            null,
-            Long.MIN_VALUE,
-            Long.MAX_VALUE,
-            0,
-            Long.MAX_VALUE,
-            1000,
-            false,
-            false);
-    return new Events(inbox.database())
-        .list(query).payments().stream().map(Found.Item::state).toList();
+    return Queries.list(inbox, null, id).payments().stream().map(Found.Item::state).toList();
   }
 
   RebookReport.Summary rebook(Source source) {
@@ -125,22 +111,7 @@ final class Desk implements AutoCloseable {
     assertThat(heard.stream().mapToLong(entry -> Amounts.of(entry).net()).sum())
         .isEqualTo(database.number("SELECT sum(amount) FROM total"));
     assertThat(heard).map(Entry::key).doesNotHaveDuplicates();
-    Events.Page all =
-        new Events(inbox.database())
-            .list(
-                new Events.Query(
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    Long.MIN_VALUE,
-                    Long.MAX_VALUE,
-                    0,
-                    Long.MAX_VALUE,
-                    1000,
-                    false,
-                    false));
+    Events.Page all = Queries.list(inbox, null, null);
     assertThat(
             all.events().stream()
                 .flatMap(event -> event.entries().stream())

@@ -2,9 +2,9 @@ package dev.webhookinbox.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.webhookinbox.books.Events;
 import dev.webhookinbox.books.Ledger;
 import dev.webhookinbox.books.Progress;
+import dev.webhookinbox.books.Queries;
 import dev.webhookinbox.books.StoredEntry;
 import dev.webhookinbox.fixtures.StandIn;
 import java.time.Clock;
@@ -294,24 +294,9 @@ class SyncTest extends SyncedInbox {
   }
 
   private List<String> listed(String origin) {
-    Events.Query query =
-        new Events.Query(
-            null,
-            null,
-            origin,
-            null,
-            null,
-            Long.MIN_VALUE,
-            Long.MAX_VALUE,
-            0,
-            Long.MAX_VALUE,
-            100,
-            false,
-            false);
-    return new Events(inbox.database())
-        .list(query).events().stream()
-            .flatMap(event -> event.entries().stream())
-            .map(StoredEntry::reference)
-            .toList();
+    return Queries.list(inbox, origin, null).events().stream()
+        .flatMap(event -> event.entries().stream())
+        .map(StoredEntry::reference)
+        .toList();
   }
 }

@@ -9,6 +9,7 @@ import dev.webhookinbox.event.Delivery;
 import dev.webhookinbox.provider.Source;
 import dev.webhookinbox.runner.output.Terminal;
 import dev.webhookinbox.signature.Diagnosis;
+import dev.webhookinbox.text.CapturedHeaders;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.webhookinbox.runner.command;
+package dev.webhookinbox.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.webhookinbox.runner.command;
+package dev.webhookinbox.text;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads headers as browsers, curl and logs print them. Other text may stand among them. */
-final class CapturedHeaders {
+public final class CapturedHeaders {
   private static final String NAME = "(?<name>[A-Za-z][\\w-]*)";
   private static final String QUOTED_VALUE = "(?<quote>[\"'])(?<value>[^\"']*)\\k<quote>(?!\\w)";
 
@@ -36,7 +36,7 @@ final class CapturedHeaders {
 
   private CapturedHeaders() {}
 
-  static Map<String, List<String>> read(String text) {
+  public static Map<String, List<String>> read(String text) {
     Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String line : onePairPerLine(text).lines().toList()) {
       for (Pattern form : FORMS) {
