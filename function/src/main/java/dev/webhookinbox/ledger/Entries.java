@@ -152,8 +152,8 @@ final class Entries {
 
   /** Adds a refund of all that was paid and has not been refunded. */
   void refundTheRest(Figure refund) {
-    long rest = sum().gross() - sum().refunded();
-    if (rest > 0 && !all(PAYMENT).isEmpty()) {
+    if (!all(PAYMENT).isEmpty()) {
+      long rest = sum().gross() - sum().refunded();
       addIfAny(REFUND, refund.reference(), Figure.of(all(PAYMENT).get(0)), rest, refund.at());
     }
   }
