@@ -41,6 +41,10 @@ final class Announcement {
           }
         });
     paidAhead = paidAhead(before.values());
+    // A payment that a rebook withdrew can become due again. It was announced the first time.
+    long dueAgain = Math.max(0, Math.min(paidAhead, -surplus.getOrDefault(Kind.PAYMENT, 0L)));
+    surplus.merge(Kind.PAYMENT, dueAgain, Long::sum);
+    paidAhead -= dueAgain;
   }
 
   private static long paidAhead(Collection<Line> lines) {
