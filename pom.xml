@@ -16,8 +16,11 @@
   </modules>
 
   <properties>
-    <!-- Many tests wait on a database or a process, so three run at once. -->
-    <forkCount>3</forkCount>
+    <!-- Many tests wait on a database or a process, so four run at once. -->
+    <forkCount>4</forkCount>
+    <!-- The longest tests happen to come late in the alphabet, and should start first. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
+    <failsafe.runOrder>reversealphabetical</failsafe.runOrder>
     <!-- Tests end before the optimising compiler has paid for itself. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <maven.compiler.release>17</maven.compiler.release>

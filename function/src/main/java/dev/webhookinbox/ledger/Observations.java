@@ -49,14 +49,20 @@ final class Observations {
 
   /** Those of one type, each once, earliest first. */
   <T extends Observation> List<T> all(Class<T> type) {
-    List<T> found = new ArrayList<>();
+    List<T> sorted = new ArrayList<>();
     for (Observation observation : observations) {
-      if (type.isInstance(observation) && !found.contains(observation)) {
-        found.add(type.cast(observation));
+      if (type.isInstance(observation)) {
+        sorted.add(type.cast(observation));
       }
     }
-    found.sort(ORDER);
-    return found;
+    sorted.sort(ORDER);
+    List<T> distinct = new ArrayList<>();
+    for (T each : sorted) {
+      if (distinct.isEmpty() || !each.equals(distinct.get(distinct.size() - 1))) {
+        distinct.add(each);
+      }
+    }
+    return distinct;
   }
 
   /** Those of one type that have this figure's reference. */

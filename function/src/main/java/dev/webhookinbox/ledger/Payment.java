@@ -219,16 +219,7 @@ public record Payment(
    * own are left out.
    */
   public PaymentState state() {
-    Figure own =
-        Stream.concat(
-                lines.stream()
-                    .filter(Line::isDue)
-                    .map(Line::entry)
-                    .sorted(Comparator.comparing(Entry::kind).thenComparing(Entry::at))
-                    .map(Figure::of),
-                new Observations(observations()).figures(Observation.class).stream())
-            .min(Comparator.comparing(figure -> figure.money().currency() == null))
-            .orElseThrow();
+    Figure own = ownFigure();
     Amounts sum = Amounts.ZERO;
     for (Line line : lines) {
       if (line.entry().live() == own.live()
@@ -251,6 +242,29 @@ public record Payment(
         labels.order(),
         labels.customer(),
         labels.invoice());
+  }
+
+  /**
+   * What gives the payment its currency, mode and account: its first entry or observation that has
+   * a currency.
+   */
+  private Figure ownFigure() {
+    Optional<Figure> booked =
+        lines.stream()
+            .filter(Line::isDue)
+            .map(Line::entry)
+            .min(
+                Comparator.comparing((Entry entry) -> entry.money().currency() == null)
+                    .thenComparing(Entry::kind)
+                    .thenComparing(Entry::at))
+            .map(Figure::of);
+    if (booked.isPresent() && booked.get().money().currency() != null) {
+      return booked.get();
+    }
+    return Stream.concat(
+            booked.stream(), new Observations(observations()).figures(Observation.class).stream())
+        .min(Comparator.comparing(figure -> figure.money().currency() == null))
+        .orElseThrow();
   }
 
   /**

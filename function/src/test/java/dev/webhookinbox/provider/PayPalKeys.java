@@ -30,7 +30,7 @@ final class PayPalKeys {
               "-keyalg",
               "RSA",
               "-keysize",
-              "2048",
+              "1024", // Tests sign thousands of bodies, and a longer key takes six times as long.
               "-dname",
               "CN=stand-in",
               "-startdate",

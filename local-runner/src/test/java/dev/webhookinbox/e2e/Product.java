@@ -2,8 +2,11 @@ package dev.webhookinbox.e2e;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +35,15 @@ public final class Product {
     static final Path FILE = RUNNER_JAR.resolveSibling("webhook-inbox.jsa");
 
     static {
-      try {
-        // Beside the jar, the launcher builds nothing.
-        Path launcher = Files.createTempFile(RUNNER_JAR.getParent(), "launcher", "");
-        Files.write(launcher, Files.readAllBytes(MODULE.resolveSibling("webhook-inbox")));
+      // Beside the jar, the launcher builds nothing. The lock lets only the first fork make the
+      // archive.
+      Path launcher = RUNNER_JAR.resolveSibling("launcher");
+      try (FileChannel file =
+          FileChannel.open(launcher, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        file.lock();
+        file.truncate(0)
+            .write(ByteBuffer.wrap(Files.readAllBytes(MODULE.resolveSibling("webhook-inbox"))));
         process(List.of("sh", launcher.toString(), "--version"), Map.of()).start().onExit().join();
-        Files.delete(launcher);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
