@@ -26,13 +26,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The base of tests that fill a new inbox, on each database, and then look at it. */
 @ParameterizedClass
-@MethodSource("dev.webhookinbox.fixtures.TestDatabase#engines")
+@MethodSource("engines")
 public abstract class StockedInbox {
   protected static final Instant NOON = Instant.parse("2027-01-15T12:00:00Z");
 
   @Parameter protected Engine engine;
   protected TestDatabase database;
   protected Inbox inbox;
+
+  /** A subclass may hide this with fewer. */
+  protected static List<Engine> engines() {
+    return TestDatabase.engines();
+  }
 
   @BeforeEach
   protected void open() throws Exception {

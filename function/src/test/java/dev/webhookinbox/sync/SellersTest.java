@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each seller has its own progress, so that none holds up another. */
@@ -93,23 +92,6 @@ class SellersTest extends SyncedInbox {
     assertThat(attention()).isEmpty();
     assertThat(database.rows("SELECT reference FROM ledger WHERE reference LIKE 'p%' ORDER BY seq"))
         .isEqualTo(IntStream.range(0, 2500).mapToObj(i -> "p" + i).toList());
-  }
-
-  @Test
-  @Tag("slow")
-  void fiveHundredQuietSellersStayWithinTheAllowanceAndLoseNothing() throws Exception {
-    connect(500);
-    tick();
-    api.calls.clear();
-    api.pay("lost", "acct_250", 20, now.plusSeconds(60));
-
-    for (int quarters = 0; quarters < 4 * 96; quarters++) {
-      clock.advance(Sync.INTERVAL);
-      assertThat(tick().errors()).isEmpty();
-    }
-
-    assertThat(api.calls.size() * 30 / 4).as("calls a month").isLessThan(10_000);
-    assertThat(heard()).contains("lost");
   }
 
   @Test

@@ -28,7 +28,11 @@ public final class Product {
 
   /** Tests start many short-lived processes. */
   public static final List<String> QUICK_START =
-      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:CompileThresholdScaling=5",
+          "-XX:+UseSerialGC",
+          "-Xmn16m");
 
   /** The launcher's class-data archive, which halves the time that each process takes to start. */
   private static final class Archive {
