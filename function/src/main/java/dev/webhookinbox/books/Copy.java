@@ -54,7 +54,7 @@ public final class Copy {
       List<String> indexes = Format.dropIndexes(target);
       source.read(
           session -> {
-            for (String table : Format.TABLES) {
+            for (String table : Format.tables()) {
               new Copy(target, table).from(session.allowLongWork(), progress);
             }
             return true;
@@ -64,7 +64,7 @@ public final class Copy {
         run(target, indexes.get(i));
       }
       if (!to.isSqlite()) {
-        Format.TABLES.forEach(table -> run(target, "ANALYZE @" + table));
+        Format.tables().forEach(table -> run(target, "ANALYZE @" + table));
       }
       Check.Report report = Check.of(target, progress);
       if (!report.ok()) {

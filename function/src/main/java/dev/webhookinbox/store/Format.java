@@ -12,12 +12,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
- * The version of the stored format, and the way to it. Migration {@code N} is the resource {@code
- * N.sql}; a new database runs them all.
+ * The version of the stored format, and the way to it. The resource {@code new.sql} makes a new
+ * inbox, and {@code N.sql} migrates one to format {@code N}.
  */
 public final class Format {
   /** What a database is opened for. */
@@ -43,36 +43,7 @@ public final class Format {
 
   public static final String READ_VERSION = "SELECT version FROM @inbox_format";
 
-  /** The tables that hold data. */
-  public static final List<String> TABLES =
-      List.of(
-          "inbox",
-          "body",
-          "ledger",
-          "inbox_payment",
-          "inbox_observation",
-          "inbox_change",
-          "inbox_closing",
-          "inbox_bookmark",
-          "inbox_listed",
-          "inbox_sent",
-          "inbox_marked",
-          "inbox_notice",
-          "inbox_statement",
-          "inbox_statement_row",
-          "inbox_statement_sum",
-          "inbox_statement_step",
-          "inbox_matched",
-          "inbox_payout",
-          "total",
-          "quarter_hour",
-          "held",
-          "seal",
-          "effects",
-          "sync",
-          "difference",
-          "destination",
-          "forward");
+  private static final List<String> BOOKKEEPING = List.of("inbox_format", "effect_guard");
 
   /** How long to wait for another process, which may be migrating a large inbox. */
   private static final Duration PATIENCE = Duration.ofMinutes(10);
@@ -117,14 +88,15 @@ public final class Format {
         && session.number("SELECT 1 FROM @inbox UNION ALL SELECT 1 FROM @held LIMIT 1") > 0) {
       throw new StoreException("it is not empty, and a copy never overwrites");
     }
-    if (found > 0) {
-      session.allowLongWork();
-    } else {
-      dialect.checkFitForNewInbox(session);
-    }
     List<String> usersOwn = found == 1 ? dialect.usersOwnOnLedger(session) : List.of();
-    for (long next = found + 1; next <= VERSION; next++) {
-      statements(next, dialect).forEach(session::queue);
+    if (found == 0) {
+      dialect.checkFitForNewInbox(session);
+      queue("new.sql", session, dialect);
+    } else {
+      session.allowLongWork();
+      for (long next = found + 1; next <= VERSION; next++) {
+        queue(next + ".sql", session, dialect);
+      }
     }
     for (String sql : usersOwn) {
       session.flush();
@@ -137,16 +109,17 @@ public final class Format {
   }
 
   /** A statement ends with its line. One under {@code -- on NAME} is for that dialect alone. */
-  private static List<String> statements(long migration, Dialect dialect) {
-    try (InputStream in = requireNonNull(Format.class.getResourceAsStream(migration + ".sql"))) {
-      List<String> statements = new ArrayList<>();
-      for (String sql : new String(in.readAllBytes(), UTF_8).split(";\n", -1)) {
-        if (!sql.isBlank()
-            && (!sql.contains("-- on ") || sql.contains("-- on " + dialect.name()))) {
-          statements.add(sql.replace("{NOW}", Long.toString(System.currentTimeMillis())));
-        }
+  private static void queue(String script, Session session, Dialect dialect) {
+    for (String sql : read(script).split(";\n", -1)) {
+      if (!sql.isBlank() && (!sql.contains("-- on ") || sql.contains("-- on " + dialect.name()))) {
+        session.queue(sql.replace("{NOW}", Long.toString(System.currentTimeMillis())));
       }
-      return statements;
+    }
+  }
+
+  private static String read(String script) {
+    try (InputStream in = requireNonNull(Format.class.getResourceAsStream(script))) {
+      return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -189,11 +162,21 @@ public final class Format {
     session.queue("UPDATE @inbox_format SET version = " + version);
   }
 
+  /** The tables that hold data. */
+  public static List<String> tables() {
+    return Pattern.compile("CREATE TABLE @(\\w+)")
+        .matcher(read("new.sql"))
+        .results()
+        .map(table -> table.group(1))
+        .filter(table -> !BOOKKEEPING.contains(table))
+        .toList();
+  }
+
   /** The tables that the user keeps beside ours. */
   public static List<String> otherTables(Database database) {
     List<String> tables = database.read(session -> session.texts(database.dialect().listTables()));
-    tables.removeAll(TABLES);
-    tables.removeAll(List.of("inbox_format", "effect_guard"));
+    tables.removeAll(tables());
+    tables.removeAll(BOOKKEEPING);
     return tables;
   }
 

@@ -191,7 +191,7 @@ class CopyTest extends StockedInbox {
   }
 
   private void assertSameRows(TestDatabase target) throws SQLException {
-    for (String table : Format.TABLES) {
+    for (String table : Format.tables()) {
       String all = "SELECT * FROM " + table + " ORDER BY 1";
       assertThat(target.rows(all))
           .as(table)

@@ -10,7 +10,9 @@ import dev.webhookinbox.admin.Arguments;
 import dev.webhookinbox.admin.Operations;
 import dev.webhookinbox.books.Check;
 import dev.webhookinbox.books.Progress;
+import dev.webhookinbox.fixtures.TestDatabase;
 import dev.webhookinbox.fixtures.TestDatabase.Engine;
+import dev.webhookinbox.inbox.Address;
 import dev.webhookinbox.inbox.Inbox;
 import dev.webhookinbox.inbox.InboxSuite;
 import dev.webhookinbox.inbox.Readings;
@@ -21,6 +23,26 @@ import org.junit.jupiter.api.Test;
 
 /** What format 1 stored opens, whole. */
 class MigrationTest extends InboxSuite {
+  private static final List<String> SQLITE_SHAPE =
+      List.of(
+          "SELECT t.name, t.wr, t.strict, c.* FROM pragma_table_list t, pragma_table_xinfo(t.name)"
+              + " c",
+          "SELECT t.name, k.* FROM pragma_table_list t, pragma_foreign_key_list(t.name) k",
+          "SELECT name, sql FROM sqlite_schema WHERE type = 'index'");
+
+  private static final List<String> POSTGRES_SHAPE =
+      List.of(
+          """
+          SELECT relname, reloptions, rank() OVER (PARTITION BY relname ORDER BY attnum), attname, atttypid,
+            attnotnull, attcollation, attstorage, pg_get_expr(adbin, adrelid)
+          FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+            LEFT JOIN pg_attrdef ON adrelid = c.oid AND adnum = attnum
+          WHERE relnamespace = 'webhook_inbox'::regnamespace AND relkind = 'r' AND attnum > 0 AND NOT attisdropped
+          """,
+          "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace ="
+              + " 'webhook_inbox'::regnamespace",
+          "SELECT indexdef FROM pg_indexes WHERE schemaname = 'webhook_inbox'");
+
   private JsonNode before;
 
   @BeforeEach
@@ -47,6 +69,20 @@ class MigrationTest extends InboxSuite {
   }
 
   @Test
+  void itEndsWithTheTablesOfANewInbox() throws Exception {
+    open();
+
+    try (TestDatabase fresh = TestDatabase.create(engine)) {
+      Inbox.open(Address.parse(fresh.address(), null), List.of()).close();
+      for (String query : engine == Engine.SQLITE ? SQLITE_SHAPE : POSTGRES_SHAPE) {
+        assertThat(database.rows(query))
+            .isNotEmpty()
+            .containsExactlyInAnyOrderElementsOf(fresh.rows(query));
+      }
+    }
+  }
+
+  @Test
   void everyRetryIsADuplicateAndNoneIsHeldTwice() throws Exception {
     long held = database.count("held");
     Inbox inbox = open();
@@ -70,7 +106,7 @@ class MigrationTest extends InboxSuite {
   }
 
   @Test
-  void migrationThatFailsAtItsEndLeavesReleased() throws Exception {
+  void migrationThatFailsAtItsEndLeavesTheOldFormat() throws Exception {
     String obstacle = engine == Engine.SQLITE ? "forward" : "webhook_inbox.forward";
     database.execute("CREATE TABLE " + obstacle + " (id int)");
 
