@@ -298,8 +298,10 @@ public final class Forwards {
                 row.seq(),
                 row.destination());
             session.update(
-                "UPDATE @destination SET dismissals = dismissals + 1 WHERE name = ?",
-                row.destination());
+                "UPDATE @destination SET dismissals = dismissals + 1 WHERE name = ? AND source ="
+                    + " (SELECT source FROM @inbox WHERE seq = ?)",
+                row.destination(),
+                row.seq());
           }
           Records.add(session, rows);
           return rows.size();

@@ -126,6 +126,7 @@ final class Announcement {
     }
     Line like =
         after.values().stream()
+            .filter(line -> List.of(kinds).contains(line.entry().kind()))
             .filter(line -> surplus.getOrDefault(line.entry().kind(), 0L) != 0)
             .filter(line -> !line.equals(before.get(line.entry().key())))
             .findFirst()

@@ -162,7 +162,9 @@ public final class RowStore {
             """
             SELECT 1 FROM @ledger l WHERE source = ? AND coalesce(account, '') = ? AND live = ? AND at >= ? AND at <= ?
               AND standing = 'counted' AND reference NOT LIKE '%/%' AND kind IN ('payment', 'refund', 'chargeback')
-              AND NOT EXISTS (SELECT 1 FROM @inbox_statement_row r WHERE r.reference = l.reference) LIMIT 1
+              AND NOT EXISTS (
+                SELECT 1 FROM @inbox_statement_row r WHERE r.reference = l.reference AND r.source = l.source)
+            LIMIT 1
             """,
             owner.and(from, until))
         > 0;

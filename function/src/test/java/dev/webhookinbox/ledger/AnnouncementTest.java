@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.webhookinbox.event.Entry.Kind;
 import dev.webhookinbox.event.Observation.Authorised;
+import dev.webhookinbox.event.Observation.DisputeReturned;
 import dev.webhookinbox.event.Observation.LeftUncaptured;
 import dev.webhookinbox.event.Observation.MayBeRelease;
 import dev.webhookinbox.event.Refusal;
@@ -98,6 +99,16 @@ class AnnouncementTest {
     assertThat(ledger.receive(PAID, new LeftUncaptured(figure("pay", 400, 3))))
         .containsExactly("refund_reversal pay/evt3 400");
     assertThat(ledger.line("refund_reversal pay/evt3 400").entry().at()).isEqualTo(day(3));
+  }
+
+  @Test
+  void eventThatCorrectsAPaymentAndAChargebackDatesEachCorrectionByItsOwnEntry() throws Refusal {
+    ledger.receive(PAID, new DisputeReturned(figure("dispute", 300, 9)));
+
+    assertThat(ledger.receive(capture("first", 600, 1), moved(Kind.CHARGEBACK, "dispute", 500, 5)))
+        .containsExactly("refund pay/evt2 400", "chargeback pay/evt2 200");
+    assertThat(ledger.line("refund pay/evt2 400").entry().at()).isEqualTo(day(0));
+    assertThat(ledger.line("chargeback pay/evt2 200").entry().at()).isEqualTo(day(5));
   }
 
   @Test

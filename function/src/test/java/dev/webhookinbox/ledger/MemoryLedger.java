@@ -2,8 +2,6 @@ package dev.webhookinbox.ledger;
 
 import static dev.webhookinbox.ledger.Examples.day;
 import static dev.webhookinbox.ledger.Examples.describe;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.withSettings;
 
 import dev.webhookinbox.event.Context;
 import dev.webhookinbox.event.Delivery;
@@ -13,7 +11,14 @@ import dev.webhookinbox.event.Observation;
 import dev.webhookinbox.event.Observation.Moved;
 import dev.webhookinbox.event.Origin;
 import dev.webhookinbox.event.Refusal;
+import dev.webhookinbox.store.Database;
+import dev.webhookinbox.store.Format;
+import dev.webhookinbox.store.Location;
 import dev.webhookinbox.store.Session;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,12 +27,12 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * A journal of the payment in {@link Examples}, with no database behind it. Its events are numbered
- * from 1, and have the ids "evt1", "evt2" and so on.
+ * A journal of the payment in {@link Examples}, which is never written to a database. Its events
+ * are numbered from 1, and have the ids "evt1", "evt2" and so on.
  */
 final class MemoryLedger {
-  /** Every query of this session finds no rows. */
-  private static final Session EMPTY = mock(Session.class, withSettings().stubOnly());
+  /** A connection to an inbox that stays empty, from which each journal starts. */
+  private static final Session EMPTY = emptyInbox();
 
   private final Journal journal;
   private long lastSeq;
@@ -118,6 +123,17 @@ final class MemoryLedger {
     try {
       return new LedgerSnapshot(EMPTY, List.of(), new Payments(EMPTY));
     } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static Session emptyInbox() {
+    try {
+      Path file = Files.createTempFile("empty", ".db");
+      List.of("", "-wal", "-shm").forEach(ending -> new File(file + ending).deleteOnExit());
+      return Database.open(Location.parse(file.toString(), null), Format.Use.SERVE)
+          .read(session -> session);
+    } catch (IOException e) {
       throw new AssertionError(e);
     }
   }

@@ -66,12 +66,7 @@ final class ForwardsCommand extends InboxCommand {
               + (each.destination().equals(Destination.DEFAULT)
                   ? ": the app"
                   : ": " + each.destination())
-              + " is "
-              + (each.state() == Forwards.State.UP && each.refused() + each.failed() > 0
-                  ? "failing"
-                  : each.state().label())
-              + (each.answer() == null ? "" : " (" + each.answer() + ")")
-              + "; "
+              + trouble(each)
               + each.queued()
               + " queued, "
               + each.waiting()
@@ -87,6 +82,17 @@ final class ForwardsCommand extends InboxCommand {
     if (page.destinations().isEmpty()) {
       Terminal.line("Nothing is forwarded: set WEBHOOK_FORWARD_TO where the inbox runs.");
     }
+  }
+
+  /** An app that has not failed is not called up, since it may never have been tried. */
+  private static String trouble(Forwards.Summary app) {
+    if (app.state() != Forwards.State.UP) {
+      return " is "
+          + app.state().label()
+          + (app.answer() == null ? "" : " (" + app.answer() + ")")
+          + "; ";
+    }
+    return app.refused() + app.failed() > 0 ? " is failing; " : " has ";
   }
 
   @Command(

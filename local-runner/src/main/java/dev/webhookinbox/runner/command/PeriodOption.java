@@ -1,7 +1,6 @@
 package dev.webhookinbox.runner.command;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.webhookinbox.text.Times;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -24,8 +23,11 @@ final class PeriodOption {
 
   /** As a heading. */
   String describe(String zoneInForce) {
-    String days =
-        requireNonNullElse(from, "The first day") + " to " + requireNonNullElse(to, "the last");
-    return requireNonNullElse(month, days) + ", in " + zoneInForce + ":";
+    String days = padded(from, "The first day") + " to " + padded(to, "the last");
+    return padded(month, days) + ", in " + zoneInForce + ":";
+  }
+
+  private static String padded(@Nullable String date, String fallback) {
+    return date == null ? fallback : Times.padded(date);
   }
 }

@@ -38,7 +38,9 @@ final class VoidCommand extends ResultCommand {
         () ->
             Terminal.line(
                 "The "
-                    + EventsCommand.describe(entry)
+                    + entry.kind()
+                    + " of "
+                    + entry.money()
                     + (undo ? " counts again." : " no longer counts.")));
     return 0;
   }
