@@ -94,7 +94,8 @@ final class Attention {
           Kind.ENDPOINT,
           source,
           1,
-          "The provider has disabled the endpoint, and delivers nothing. Enable it again there.");
+          "The provider has disabled the endpoint, and delivers nothing. Enable it again there, and"
+              + " then sync.");
     }
     String prefix = "WEBHOOK_" + source.toUpperCase(Locale.ROOT);
     if (sync.statementProblem() != null) {
@@ -124,8 +125,8 @@ final class Attention {
               + " made between the inbox's set-up and its first webhook, and not sent to your app"
               + " or effects. Set "
               + setting
-              + " to the time when your earlier handler stopped, and sync announces those from"
-              + " after it. An app that was set up later gets them if you send that period again.");
+              + " to the time when your earlier handler stopped. The next sync then sends the later"
+              + " ones. An app that was set up after them needs that period to be sent again.");
     } else {
       add(
           Kind.ENDPOINT,
@@ -191,12 +192,13 @@ final class Attention {
             + switch (forwards.state()) {
               case UP ->
                   forwards.refused() > 0
-                      ? " It has not taken "
+                      ? " The app has not taken "
                           + count(forwards.refused(), "that was", "that were")
                           + " sent."
                       : "";
-              case DOWN -> " It is down.";
-              case PAUSED -> " It is paused, since it answered 410.";
+              case DOWN -> " The app is down.";
+              case PAUSED ->
+                  " Sending is paused, since the app answered 410. A retry ends the pause.";
             };
     Concern concern = new Concern(Kind.FORWARD_LATE, source, name, null, unsent, message);
     if (forwards.state() == Forwards.State.PAUSED || isOlder(forwards.oldest(), LATE)) {
@@ -214,7 +216,8 @@ final class Attention {
             + Printable.quoted(miss.name())
             + ", which no event has had. Did you mean "
             + Printable.quoted(miss.type())
-            + "? Once that is mended, send the events that were passed over again.";
+            + "? The app has missed those events: mend the setting, and then send that period"
+            + " again.";
     needed.add(new Concern(Kind.FORWARD_FILTER, null, miss.destination(), null, 1, message));
   }
 

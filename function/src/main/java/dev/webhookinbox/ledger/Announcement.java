@@ -117,10 +117,13 @@ final class Announcement {
    * It is never a payment, so that no order is fulfilled twice.
    */
   private void correct(long seq, Event event, Kind... kinds) {
-    long net = 0;
+    long changed = 0;
     for (Kind kind : kinds) {
-      net -= Amounts.of(kind, surplus.getOrDefault(kind, 0L)).net();
+      changed -= Amounts.of(kind, surplus.getOrDefault(kind, 0L)).net();
     }
+    // A rebook announces nothing, so what this event has changed may already have been heard.
+    long unheard = unheard(kinds);
+    long net = Math.max(Math.min(0, unheard), Math.min(changed, Math.max(0, unheard)));
     if (net == 0) {
       return;
     }
@@ -145,5 +148,17 @@ final class Announcement {
     after.put(
         correction.key(),
         new Line(seq, correction, Math.abs(net), Line.Standing.WITHDRAWN, null, Labels.NONE));
+  }
+
+  /** The net by which the announced lines of these kinds now differ from what was announced. */
+  private long unheard(Kind... kinds) {
+    long net = 0;
+    for (Line line : after.values()) {
+      Kind kind = line.entry().kind();
+      if (line.announced() != null && List.of(kinds).contains(kind)) {
+        net += Amounts.of(kind, line.dueAmount() - line.announced()).net();
+      }
+    }
+    return net;
   }
 }

@@ -19,6 +19,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The entries that are due for one payment: at most one for each kind and reference. */
@@ -122,7 +123,7 @@ final class Entries {
   }
 
   /** Replaces the entries of these references by their sum, under the payment's own reference. */
-  void combine(Kind kind, List<String> references) {
+  void combine(Kind kind, Set<String> references) {
     List<Entry> parts = all(kind);
     parts.removeIf(part -> !references.contains(part.reference()));
     if (!parts.isEmpty()) {

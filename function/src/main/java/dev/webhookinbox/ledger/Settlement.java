@@ -32,7 +32,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,12 +45,6 @@ import org.jspecify.annotations.Nullable;
 final class Settlement {
   /** A capture releases the uncaptured rest at once, so a release is dated this close to it. */
   private static final Duration WITH_THE_CAPTURE = Duration.ofMinutes(1);
-
-  /** A running sum is sent when the refund that causes it is made, so the two are this close. */
-  private static final Duration WITH_ITS_SUM = Duration.ofHours(1);
-
-  /** How long a provider retries a delivery, and so how late a time of receipt can be. */
-  private static final Duration LATEST_RECEIPT = Duration.ofDays(3);
 
   /** How far a dispute's money may move before it is opened, or after it is decided. */
   private static final Duration AROUND_A_DISPUTE = Duration.ofDays(1);
@@ -77,7 +73,7 @@ final class Settlement {
     settlement.decideDoubtfulRefunds();
     settlement.dropTheRelease();
     settlement.reverseRefundsCalledOff();
-    settlement.fillInRunningSums();
+    RunningSums.fillIn(settlement.observed, settlement.due);
     settlement.returnAndRetakeChargebacks();
     settlement.applyVerdicts();
     settlement.dropWhatIsNotMoney();
@@ -130,8 +126,11 @@ final class Settlement {
    */
   private void captureOrCancelTheAuthorisation() {
     Entry authorisation = due.get(PAYMENT, payment);
-    List<String> captures =
-        due.all(PAYMENT).stream().map(Entry::reference).filter(id -> !id.equals(payment)).toList();
+    Set<String> captures =
+        due.all(PAYMENT).stream()
+            .map(Entry::reference)
+            .filter(id -> !id.equals(payment))
+            .collect(Collectors.toSet());
     if (captures.isEmpty()) {
       observed.figures(Cancelled.class).stream()
           .filter(cancelled -> authorisation != null || cancelled.amount() > 0)
@@ -206,68 +205,6 @@ final class Settlement {
     return refund.money().equals(off.money())
         && !refund.at().isAfter(off.at())
         && !hasFailed(Figure.of(refund));
-  }
-
-  /**
-   * A running sum makes due whatever it has beyond the refunds that are known up to its time. Its
-   * step, which is its increase over the sum before it, is dated at the sum's own time, unless a
-   * known refund accounts for that step. The rest is older, and is dated as early as it can have
-   * moved. If the payment is not in the ledger, the rest of its first sum was refunded before the
-   * inbox existed, and is not due.
-   */
-  private void fillInRunningSums() {
-    List<RefundedSoFar> sums = observed.runningSums();
-    List<Entry> refunds = due.all(REFUND);
-    Map<String, Integer> causedSum = causesOf(sums, refunds);
-    // The time of the payment, and then of each sum in turn. What is older is not due.
-    Instant since = due.all(PAYMENT).isEmpty() ? null : due.all(PAYMENT).get(0).at();
-    long filledIn = 0;
-    for (int i = 0; i < sums.size(); i++) {
-      RefundedSoFar sum = sums.get(i);
-      Figure total = sum.figure();
-      long missing = Math.max(0, total.amount() - filledIn);
-      for (Entry refund : refunds) {
-        if (isPartOf(sum, refund) && causedSum.getOrDefault(refund.reference(), i) <= i) {
-          missing = Math.max(0, missing - refund.money().minorUnits());
-        }
-      }
-      long missingNow = causedSum.containsValue(i) ? 0 : Math.min(missing, sum.step());
-      due.addIfAny(REFUND, total.reference(), total, missingNow, total.at());
-      if (since != null) {
-        Instant older = since.isBefore(total.at()) ? since : total.at().minusMillis(1);
-        due.addIfAny(REFUND, total.reference() + "/earlier", total, missing - missingNow, older);
-      }
-      filledIn += missing;
-      since = total.at();
-    }
-  }
-
-  /** Maps each refund that accounts for a sum's step, by reference, to that sum's position. */
-  private Map<String, Integer> causesOf(List<RefundedSoFar> sums, List<Entry> refunds) {
-    Map<String, Integer> causedSum = new HashMap<>();
-    for (int i = 0; i < sums.size(); i++) {
-      RefundedSoFar sum = sums.get(i);
-      Entry cause =
-          latest(
-              refunds,
-              refund ->
-                  refund.money().minorUnits() == sum.step()
-                      && !refund.at().isBefore(sum.figure().at().minus(WITH_ITS_SUM))
-                      && !causedSum.containsKey(refund.reference())
-                      && isPartOf(sum, refund));
-      if (cause != null) {
-        causedSum.put(cause.reference(), i);
-      }
-    }
-    return causedSum;
-  }
-
-  /** Whether the refund had been made by the time of the sum, and had not yet failed. */
-  private boolean isPartOf(RefundedSoFar sum, Entry refund) {
-    Instant at = sum.figure().at();
-    Entry failure = due.get(REFUND_REVERSAL, refund.reference());
-    return !refund.at().isAfter(observed.isDatedByReceipt(refund) ? at.plus(LATEST_RECEIPT) : at)
-        && (failure == null || !failure.at().isBefore(at));
   }
 
   /**

@@ -177,6 +177,12 @@ final class Preparation {
     boolean listsObjects = runs.isEmpty() || runs.get(0).listsObjects();
     List<String> notes = new ArrayList<>(subscription.notes(listsObjects));
     notes.addAll(accounts.notes(listed));
+    if (state.start != null && historyEnd > Math.max(now, state.start)) {
+      notes.add(
+          "webhooks are arriving, but HISTORY_BEFORE is "
+              + Instant.ofEpochMilli(historyEnd)
+              + ", so until then a lost payment is imported as history and reaches no app");
+    }
     Long since = requireNonNull(state.unfinished).since();
     long wanted = listsObjects ? historyEnd : Math.min(floor, requireNonNullElse(since, floor));
     long firstJoined =

@@ -10,6 +10,7 @@ import dev.webhookinbox.ledger.Line;
 import dev.webhookinbox.ledger.Payment;
 import dev.webhookinbox.text.Printable;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -71,11 +72,11 @@ final class Trial {
       return Optional.empty();
     }
     Payment after = journal.paymentOf(event);
+    Set<String> wasDue = new HashSet<>();
+    before.lines().stream().filter(Line::isDue).forEach(line -> wasDue.add(line.entry().key()));
     List<Entry> added =
         after.lines().stream()
-            .filter(
-                line ->
-                    line.counts() && before.line(line.entry().key()).filter(Line::isDue).isEmpty())
+            .filter(line -> line.counts() && !wasDue.contains(line.entry().key()))
             .map(Line::entry)
             .toList();
     boolean ours = added.stream().noneMatch(this::isBookedElsewhere);

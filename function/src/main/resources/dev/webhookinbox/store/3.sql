@@ -122,6 +122,7 @@ CREATE TABLE @difference (
   message {TEXT} NOT NULL, account {TEXT} NOT NULL DEFAULT '', fresh {INT} NOT NULL DEFAULT 0, dismissed_at {INT},
   why {TEXT}, subject {TEXT} NOT NULL DEFAULT '', until {INT}, PRIMARY KEY (subject, key)
 ) {STRICT};
+CREATE INDEX inbox_difference_account ON @difference (source, account);
 INSERT INTO @difference (key, source, reference, at, problem, message, account)
 SELECT key, source, reference, at, problem, message, coalesce((
   SELECT min(l.account) FROM @ledger l WHERE l.reference = d.reference AND l.source = d.source AND l.currency IS NOT NULL), '')

@@ -124,6 +124,7 @@ CREATE TABLE @difference (
   message {TEXT} NOT NULL, account {TEXT} NOT NULL DEFAULT '', fresh {INT} NOT NULL DEFAULT 0, dismissed_at {INT},
   why {TEXT}, subject {TEXT} NOT NULL DEFAULT '', until {INT}, PRIMARY KEY (subject, key)
 ) {STRICT};
+CREATE INDEX inbox_difference_account ON @difference (source, account);
 
 -- Statements
 

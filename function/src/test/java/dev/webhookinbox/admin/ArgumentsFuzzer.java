@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.webhookinbox.books.Progress;
 import dev.webhookinbox.config.Settings;
 import dev.webhookinbox.event.Delivery;
-import dev.webhookinbox.fixtures.StripeStandIn;
+import dev.webhookinbox.fixtures.Samples;
 import dev.webhookinbox.http.Activity;
 import dev.webhookinbox.http.Answer;
 import dev.webhookinbox.inbox.Address;
@@ -16,7 +16,6 @@ import dev.webhookinbox.text.Printable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -37,28 +36,20 @@ public final class ArgumentsFuzzer {
 
   private ArgumentsFuzzer() {}
 
-  /** Stocks the inbox with a payment, its refund and their statement. */
+  /** Stocks the inbox with Stripe's samples. */
   public static void fuzzerInitialize() throws Exception {
-    try (StripeStandIn stripe = new StripeStandIn()) {
-      Settings settings =
-          Settings.withoutDatabase(
-              Map.of(
-                  "WEBHOOK_STRIPE_SECRET", "s",
-                  "WEBHOOK_STRIPE_API_KEY", stripe.key(),
-                  "WEBHOOK_STRIPE_API_URL", stripe.url()));
-      Path file = Files.createTempDirectory(Path.of(""), "inbox").resolve("inbox.db");
-      Inbox inbox = Inbox.open(Address.parse(file.toString(), null), List.of());
-      Instant paid = Instant.now().minus(Duration.ofDays(3));
-      byte[] payment = stripe.pay("1", "", 2500, paid);
-      inbox.apply(settings.sources().get("stripe").read(new Delivery(Map.of(), payment, paid)));
-      stripe.refund("2", "1", "", 500, paid.plusSeconds(60));
-      Operations operations = new Operations(inbox, settings, Clock.systemUTC(), Progress.NONE);
-      operations.syncing().run(new Arguments(), Duration.ofMinutes(1));
-      routes =
-          Routes.of(operations, new Activity(), null).stream()
-              .filter(route -> route.method().equals("GET"))
-              .toList();
+    Settings settings = Settings.withoutDatabase(Map.of("WEBHOOK_STRIPE_SECRET", "s"));
+    Path file = Files.createTempDirectory(Path.of(""), "inbox").resolve("inbox.db");
+    Inbox inbox = Inbox.open(Address.parse(file.toString(), null), List.of());
+    for (byte[] body : Samples.of("stripe").values()) {
+      inbox.apply(
+          settings.sources().get("stripe").read(new Delivery(Map.of(), body, Instant.now())));
     }
+    Operations operations = new Operations(inbox, settings, Clock.systemUTC(), Progress.NONE);
+    routes =
+        Routes.of(operations, new Activity(), null).stream()
+            .filter(route -> route.method().equals("GET"))
+            .toList();
   }
 
   /** The first byte picks a route. The whole input is also read as captured headers. */

@@ -11,12 +11,17 @@ import static dev.webhookinbox.ledger.Examples.refundedSoFar;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.webhookinbox.event.Entry.Kind;
+import dev.webhookinbox.event.Observation;
 import dev.webhookinbox.event.Observation.Authorised;
 import dev.webhookinbox.event.Observation.DisputeReturned;
 import dev.webhookinbox.event.Observation.LeftUncaptured;
 import dev.webhookinbox.event.Observation.MayBeRelease;
 import dev.webhookinbox.event.Refusal;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What effects and apps hear of each event: every cent once, and nothing of a rebook. */
 class AnnouncementTest {
@@ -128,5 +133,38 @@ class AnnouncementTest {
 
     assertThat(ledger.receive(capture("first", 600, 1), capture("second", 400, 2)))
         .containsExactly("payment second 400");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0 1 2", "0 2 1", "1 0 2", "1 2 0", "2 0 1", "2 1 0"})
+  void paymentThatARebookWithdrewIsNotAnnouncedAgainInAnyOrderOfItsCaptures(String order)
+      throws Refusal {
+    List<Observation> said =
+        List.of(
+            new Authorised(figure("pay", 1000, 0)),
+            capture("first", 600, 1),
+            capture("second", 400, 2));
+    ledger.receive(PAID);
+    ledger.rebook(1);
+
+    long heard = 0;
+    for (String position : order.split(" ")) {
+      for (String entry : ledger.receive(said.get(Integer.parseInt(position)))) {
+        heard += Amounts.of(ledger.line(entry).entry()).net();
+      }
+    }
+
+    assertThat(heard).isZero();
+    assertThat(ledger.net()).isEqualTo(1000);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REFUND", "CHARGEBACK"})
+  void outflowThatARebookWithdrewIsNotAnnouncedAgainWhenItIsDueAgain(Kind kind) throws Refusal {
+    ledger.receive(PAID, moved(kind, "out", 300, 1));
+    ledger.rebook(1, PAID);
+
+    assertThat(ledger.receive(moved(kind, "out", 300, 1))).isEmpty();
+    assertThat(ledger.net()).isEqualTo(700);
   }
 }

@@ -79,6 +79,21 @@ class MovingInTest extends SyncedInbox {
   }
 
   @Test
+  void endOfHistoryThatIsStillAheadIsNamedOnceWebhooksArrive() throws Exception {
+    start("stripe", "HISTORY_BEFORE=2099-01-01");
+    rehearseAndSell();
+    assertThat(sync(null, false).notes()).isEmpty();
+
+    switchOver();
+
+    assertThat(sync(null, false).notes())
+        .singleElement()
+        .asString()
+        .contains("HISTORY_BEFORE is 2099-01-01", "reaches no app");
+    assertThat(status().notes()).hasSize(1);
+  }
+
+  @Test
   void dayInTheSettingBeginsInTheConfiguredZone() throws Exception {
     start("stripe", "HISTORY_BEFORE=2026-12-04", "WEBHOOK_TIME_ZONE=Asia/Tokyo");
 

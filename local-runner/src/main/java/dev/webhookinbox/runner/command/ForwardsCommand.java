@@ -79,6 +79,12 @@ final class ForwardsCommand extends InboxCommand {
                       + each.withheld()
                       + " from before it was set up, which forwards retry --since sends."));
     }
+    if (page.destinations().stream()
+        .anyMatch(each -> each.failed() > 0 || each.state() == Forwards.State.PAUSED)) {
+      Terminal.line(
+          "What has failed or is paused waits for you. Mend the app and run forwards retry, or give"
+              + " an event up with forwards dismiss ID.");
+    }
     if (page.destinations().isEmpty()) {
       Terminal.line("Nothing is forwarded: set WEBHOOK_FORWARD_TO where the inbox runs.");
     }

@@ -12,7 +12,7 @@ public final class AttentionText {
         switch (kind) {
           case "held" -> "held";
           case "forward_failed", "forward_late" -> "forwards";
-          case "forward_filter", "not_sent" -> "forwards retry --help";
+          case "forward_filter", "not_sent" -> "forwards retry --since DAY --dry-run";
           case "sync_differs" -> "sync";
           case "closed_month_changed" -> "ledger --changes --month " + subject;
           case "implausible" -> "void and accept";
