@@ -71,7 +71,6 @@ record Attempt(
           clock.millis());
     } catch (IOException | GeneralSecurityException | RuntimeException | Error e) {
       // Every attempt must end in a result, or the round would wait for it for ever.
-
       Result result = e instanceof ConnectException ? Result.UNREACHABLE : Result.UNANSWERED;
       return new Attempt(result, null, Printable.firstLine(e), null, clock.millis());
     }

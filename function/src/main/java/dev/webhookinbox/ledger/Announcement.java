@@ -121,9 +121,13 @@ final class Announcement {
     for (Kind kind : kinds) {
       changed -= Amounts.of(kind, surplus.getOrDefault(kind, 0L)).net();
     }
-    // A rebook announces nothing, so what this event has changed may already have been heard.
+    // A rebook announces nothing, so an event may only bring the ledger back to what was heard. The
+    // correction is the part of the change that has not been heard.
     long unheard = unheard(kinds);
-    long net = Math.max(Math.min(0, unheard), Math.min(changed, Math.max(0, unheard)));
+    long net =
+        changed > 0
+            ? Math.min(changed, Math.max(0, unheard))
+            : Math.max(changed, Math.min(0, unheard));
     if (net == 0) {
       return;
     }
