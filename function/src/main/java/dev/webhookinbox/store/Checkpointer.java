@@ -22,9 +22,6 @@ final class Checkpointer implements AutoCloseable {
   private static final int COMMITS_BETWEEN_CHECKS = 16;
   private static final long IDLE_MILLIS = 300;
 
-  /** A pass syncs the file only if no commit came during it, which is likelier for a short one. */
-  private static final int PASSES = 4;
-
   /**
    * Emptying the log stops writers while it waits for readers, so it waits briefly, and tries
    * again.
@@ -71,7 +68,8 @@ final class Checkpointer implements AutoCloseable {
           && !shortening.getAndSet(true)) {
         thread.execute(
             () -> {
-              checkpoint("PASSIVE", PASSES, log -> !log.isLong());
+              checkpoint("PASSIVE", 1, Log::isWhole);
+              files.flush();
               shortening.set(false);
             });
       }

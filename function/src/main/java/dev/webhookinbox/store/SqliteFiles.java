@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.event.Problem.Code;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -25,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 final class SqliteFiles {
   private static final String RESTORE =
       "to restore a backup, stop, and delete the -wal and -shm files before you start";
+
+  /**
+   * Closing a descriptor of a file would drop all of this process's locks on it, so none ever is.
+   */
+  private static final Map<Object, RandomAccessFile> KEPT_OPEN = new HashMap<>();
 
   /** Links in this path are resolved, since SQLite keeps the other two beside the real file. */
   private final Path file;
@@ -89,6 +95,25 @@ final class SqliteFiles {
   boolean isReadOnlyCopy() {
     return !Files.exists(log)
         && !(Files.isWritable(file) && Files.isWritable(requireNonNull(file.getParent())));
+  }
+
+  /**
+   * Syncs the file ahead of SQLite, which puts that off while commits go on, and then makes one of
+   * them wait for all of it.
+   */
+  void flush() {
+    try {
+      Object identity =
+          requireNonNullElse(Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file);
+      synchronized (KEPT_OPEN) {
+        if (!KEPT_OPEN.containsKey(identity)) {
+          KEPT_OPEN.put(identity, new RandomAccessFile(file.toFile(), "r"));
+        }
+        KEPT_OPEN.get(identity).getFD().sync();
+      }
+    } catch (IOException e) {
+      // SQLite syncs the file itself before it relies on it, and reports any fault then.
+    }
   }
 
   synchronized void opened() {

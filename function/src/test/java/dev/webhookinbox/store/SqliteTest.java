@@ -293,6 +293,21 @@ class SqliteTest {
   }
 
   @Test
+  void syncingTheFileAheadOfSqliteKeepsItsLock() throws Exception {
+    Path locks = Path.of("/proc/locks");
+    assumeTrue(Files.exists(locks));
+    Path file = folder.resolve("inbox.db");
+
+    try (Database database = Database.open(address("inbox.db").location(), Format.Use.SERVE)) {
+      database.checkWritable();
+      new SqliteFiles(file).flush();
+
+      assertThat(Files.readString(locks))
+          .contains(":" + Files.getAttribute(file, "unix:ino") + " ");
+    }
+  }
+
+  @Test
   void setUpWaitsForAnotherConnectionsLock() throws SQLException {
     CompletableFuture<Inbox> opening;
     try (Connection other =
