@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.webhookinbox.event.Problem;
 import dev.webhookinbox.event.Problem.Code;
+import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.SyncFailedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -103,16 +105,27 @@ final class SqliteFiles {
    */
   void flush() {
     try {
-      Object identity =
-          requireNonNullElse(Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file);
-      synchronized (KEPT_OPEN) {
-        if (!KEPT_OPEN.containsKey(identity)) {
-          KEPT_OPEN.put(identity, new RandomAccessFile(file.toFile(), "r"));
-        }
-        KEPT_OPEN.get(identity).getFD().sync();
+      Object identity = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+      if (identity != null) { // Windows has none, and cannot sync through a reader's descriptor.
+        descriptor(identity).sync();
+      }
+    } catch (SyncFailedException e) {
+      // The system may not tell SQLite of this failure too. The log is whole, and a restart plays
+      // it again.
+      synchronized (this) {
+        ruined = "the disk failed to write the database's file: mend it, and restart";
       }
     } catch (IOException e) {
-      // SQLite syncs the file itself before it relies on it, and reports any fault then.
+      // The file has gone, which the next check reports.
+    }
+  }
+
+  private FileDescriptor descriptor(Object identity) throws IOException {
+    synchronized (KEPT_OPEN) {
+      if (!KEPT_OPEN.containsKey(identity)) {
+        KEPT_OPEN.put(identity, new RandomAccessFile(file.toFile(), "r"));
+      }
+      return KEPT_OPEN.get(identity).getFD();
     }
   }
 
