@@ -23,6 +23,7 @@ import dev.webhookinbox.event.Observation.LeftUncaptured;
 import dev.webhookinbox.event.Observation.MayBeRelease;
 import dev.webhookinbox.event.Observation.RefundCalledOff;
 import dev.webhookinbox.event.Observation.RefundedIfCaptured;
+import dev.webhookinbox.event.Observation.RefundedSoFar;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -191,6 +192,15 @@ class SettlementTest {
         .containsExactly("payment pay 1000", "refund sum 300", "refund own 300");
     assertThat(settled(PAID, refundedSoFar(300, 1), refund("own", 300, 4)))
         .containsExactly("payment pay 1000", "refund sum 300", "refund own 300");
+  }
+
+  @Test
+  void oneRefundAccountsForOnlyTheFirstOfTwoEqualSteps() {
+    Observation second =
+        new RefundedSoFar(figure("second", 600, Examples.day(1).plusSeconds(600)), 300);
+
+    assertThat(settled(PAID, refund("own", 300, 1), refundedSoFar(300, 1), second))
+        .containsExactly("payment pay 1000", "refund own 300", "refund second 300");
   }
 
   @Test
