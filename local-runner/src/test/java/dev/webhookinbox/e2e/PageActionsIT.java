@@ -84,7 +84,7 @@ class PageActionsIT extends PageSuite {
     user.isTold("Your app still lacks 2 events in all.", "422");
 
     user.press("nav", "Apps and sync");
-    browser.sees("#apps", "It has not taken 2");
+    browser.sees("#apps", "The app has not taken 2");
     user.press("#owed", "Give up…");
     user.confirm("will not hear of it");
     user.isTold("no longer retried");
