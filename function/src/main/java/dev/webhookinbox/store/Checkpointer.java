@@ -8,7 +8,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
 
 /**
  * Moves SQLite's log into its file, on a thread of its own: when the log is long, so that no
@@ -68,7 +67,7 @@ final class Checkpointer implements AutoCloseable {
           && !shortening.getAndSet(true)) {
         thread.execute(
             () -> {
-              checkpoint("PASSIVE", 1, Log::isWhole);
+              checkpoint("PASSIVE", 1);
               files.flush();
               shortening.set(false);
             });
@@ -82,7 +81,7 @@ final class Checkpointer implements AutoCloseable {
    * Truncates the log, which otherwise keeps old copies of pages. False if a reader prevents it.
    */
   boolean emptyLog() {
-    return checkpoint("TRUNCATE", TRUNCATE_ATTEMPTS, Log::isWhole);
+    return checkpoint("TRUNCATE", TRUNCATE_ATTEMPTS);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task throws nothing.
@@ -91,7 +90,7 @@ final class Checkpointer implements AutoCloseable {
     thread.schedule(
         () -> {
           watching.set(false);
-          boolean done = commits.get() == seen && checkpoint("PASSIVE", 1, Log::isWhole);
+          boolean done = commits.get() == seen && checkpoint("PASSIVE", 1);
           if (!done && !watching.getAndSet(true)) {
             watch();
           }
@@ -100,13 +99,14 @@ final class Checkpointer implements AutoCloseable {
         TimeUnit.MILLISECONDS);
   }
 
-  private boolean checkpoint(String mode, int attempts, Predicate<Log> enough) {
+  /** Returns whether the whole log is now in the file. */
+  private boolean checkpoint(String mode, int attempts) {
     try (Session session = new Session(dialect)) {
       session.connection().unwrap(SqliteConnection.class).waitForLocks(TRUNCATE_WAIT_MILLIS);
       for (int i = 0; i < attempts; i++) {
         Log log = run(session, mode);
         files.check(); // Notes how far the file has come.
-        if (enough.test(log)) {
+        if (log.isWhole()) {
           return true;
         }
         LockSupport.parkNanos(log.busy ? TimeUnit.MILLISECONDS.toNanos(TRUNCATE_WAIT_MILLIS) : 0);

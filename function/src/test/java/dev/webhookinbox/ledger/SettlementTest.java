@@ -196,8 +196,7 @@ class SettlementTest {
 
   @Test
   void oneRefundAccountsForOnlyTheFirstOfTwoEqualSteps() {
-    Observation second =
-        new RefundedSoFar(figure("second", 600, Examples.day(1).plusSeconds(600)), 300);
+    Observation second = new RefundedSoFar(figure("second", 600, day(1).plusSeconds(600)), 300);
 
     assertThat(settled(PAID, refund("own", 300, 1), refundedSoFar(300, 1), second))
         .containsExactly("payment pay 1000", "refund own 300", "refund second 300");
